@@ -1,0 +1,30 @@
+"""Reads a user's JSON file, plain or gzipped."""
+
+import gzip
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from quoth.errors import DataError
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def read_json(path: Path) -> Any:
+    """The file's content, or an error that says where it is broken."""
+    try:
+        raw = path.read_bytes()
+        return json.loads(gzip.decompress(raw) if raw.startswith(GZIP_MAGIC) else raw)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError(f"{path} is a damaged gzip file; copy or download it again") from error
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise DataError(f"{path} is not UTF-8 at byte {error.start}; save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise DataError(f"{path} is nested too deeply, or has a number too long to read") from error

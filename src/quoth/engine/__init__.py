@@ -1,0 +1,1 @@
+"""Windows in, logits out: building graphs and running them."""

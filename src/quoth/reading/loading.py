@@ -1,0 +1,158 @@
+"""From a preset, a hub name or a folder to a reader."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from quoth.engine.checkpoint import Checkpoint, open_checkpoint
+from quoth.engine.cores import allowed_cores
+from quoth.engine.encoder import is_supported, longest_window
+from quoth.engine.interface import Engine, Precision
+from quoth.engine.transformer import Graphs
+from quoth.errors import InputError, ModelError, needs_extra
+from quoth.reading.checks import check_count
+from quoth.reading.hub import HUB_NAME, hub_folder, unknown_model
+from quoth.reading.manifest import MANIFEST, Manifest, read_manifest
+from quoth.reading.model import Model
+from quoth.reading.presets import DEFAULT_PRESET, PRESETS, HubModel
+from quoth.reading.reader import Reader
+from quoth.reading.samples import sample_windows
+from quoth.reading.subwords import SubwordTokenizer
+from quoth.reading.tokenizer_files import open_tokenizer
+from quoth.reading.windows import Windowing
+
+ModelName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    """How to run a model, as opposed to which."""
+
+    precision: Precision | None = None
+    threads: int | None = None
+    device: str = "cpu"
+    token: str | bool | None = None
+    verbatim: bool = False
+
+    def __post_init__(self) -> None:
+        if self.precision not in (None, *get_args(Precision)):
+            raise InputError(f"precision must be 'int8' or 'float32', not {self.precision!r}")
+        if self.threads is not None:
+            check_count("threads", self.threads, most=1024)
+
+    @property
+    def cores(self) -> int:
+        """How many threads to use."""
+        return self.threads or allowed_cores()
+
+
+def load(
+    model: ModelName | None = None,
+    *,
+    precision: Precision | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    window: int | None = None,
+    overlap: int | None = None,
+    max_answer_tokens: int | None = None,
+    revision: str | None = None,
+    token: str | bool | None = None,
+) -> Reader:
+    """Open a preset, a hub model or a folder; by default the "fast" preset.
+
+    `precision` is int8 unless the model's folder says otherwise. `threads` defaults to the cores
+    that the process may use. `window`, `overlap` and `max_answer_tokens` replace the model's own.
+    `revision` and `token` are for the hub, which is contacted only for a model not yet cached.
+    """
+    runtime = Runtime(precision=precision, threads=threads, device=str(device), token=token)
+    reader = open_reader(locate(model, revision), runtime)
+    changes = {"window": window, "overlap": overlap, "max_answer_tokens": max_answer_tokens}
+    return Reader(reader.model.rewindowed(**changes), reader.threshold)
+
+
+def locate(model: ModelName | None, revision: str | None = None) -> Path | HubModel:
+    """What a name stands for. A model's folder comes before a preset or hub model of its name."""
+    if model is None:
+        name = DEFAULT_PRESET
+    elif not isinstance(model, str | os.PathLike):
+        raise InputError(f"the model is {type(model).__name__}; pass a name or a folder")
+    else:
+        name, folder = os.fspath(model), Path(os.path.expanduser(model))
+        is_name = isinstance(model, str) and bool(HUB_NAME.fullmatch(name))
+        holds_model = any(os.path.isfile(folder / file) for file in (MANIFEST, "config.json"))
+        if holds_model or (name and os.path.isdir(folder) and name not in PRESETS):
+            return folder
+        if os.path.isfile(folder) and name not in PRESETS:
+            raise ModelError(f"{folder} is a file; name the folder that holds the model")
+        if not is_name:
+            raise unknown_model(name)
+    preset = PRESETS.get(name, HubModel(name))
+    return HubModel(preset.name, revision or preset.revision)
+
+
+def local_folder(place: Path | HubModel, token: str | bool | None = None) -> Path:
+    """The folder itself, or the hub model's, downloaded if need be."""
+    return place if isinstance(place, Path) else hub_folder(place, token)
+
+
+def open_reader(
+    place: Path | HubModel, runtime: Runtime, tokenizer_folder: Path | None = None
+) -> Reader:
+    """A reader with the model's own settings."""
+    folder = local_folder(place, runtime.token)
+    checkpoint = open_checkpoint(folder)
+    require_answer_head(checkpoint, place)
+    manifest = manifest_of(checkpoint)
+    tokenizer = SubwordTokenizer(
+        open_tokenizer(tokenizer_folder or folder), verbatim=runtime.verbatim
+    )
+    if tokenizer.size > checkpoint.config.get("vocab_size", tokenizer.size):
+        raise ModelError("the tokenizer has more tokens than the model; use the model's own")
+    engine = _open_engine(checkpoint, manifest, tokenizer, runtime)
+    model = Model(tokenizer, engine, manifest.windowing, longest_window(checkpoint.config))
+    return Reader(model, manifest.threshold)
+
+
+def manifest_of(checkpoint: Checkpoint) -> Manifest:
+    """The folder's manifest, or the usual settings within the model's reach."""
+    usual = Windowing()
+    window = min(usual.window, longest_window(checkpoint.config) or usual.window)
+    return read_manifest(checkpoint.folder) or Manifest(windowing=usual.changed(window=window))
+
+
+def require_answer_head(checkpoint: Checkpoint, place: Path | HubModel) -> None:
+    """transformers would put a random head on such a model, and answer nonsense."""
+    heads = ("qa_outputs.", "start_logits.", "splinter_qass.")
+    if not any(name.startswith(heads) for name in checkpoint.tensors):
+        raise ModelError(
+            f"{place if isinstance(place, Path) else place.name} has no trained answer head; "
+            "choose a model fine-tuned for question answering, such as 'fast'"
+        )
+
+
+def graphs_of(
+    checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, threads: int
+) -> Graphs:
+    """The ONNX graphs of a supported checkpoint."""
+    window = min(Windowing().window, longest_window(checkpoint.config) or Windowing().window)
+    return Graphs(
+        checkpoint=checkpoint,
+        head=manifest.head,
+        threads=threads,
+        samples=lambda: sample_windows(tokenizer, window),
+    )
+
+
+def _open_engine(
+    checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, runtime: Runtime
+) -> Engine:
+    if runtime.device == "cpu" and is_supported(checkpoint.config):
+        graphs = graphs_of(checkpoint, manifest, tokenizer, runtime.cores)
+        return graphs.open(runtime.precision or manifest.precision)
+    architecture = f"a model of type {checkpoint.config.get('model_type')!r}"
+    with needs_extra("train", architecture if runtime.device == "cpu" else repr(runtime.device)):
+        from quoth.engine.fallback import TorchEngine
+    return TorchEngine(
+        checkpoint.folder, head=manifest.head, device=runtime.device, threads=runtime.cores
+    )

@@ -1,0 +1,50 @@
+"""One network with its tokenizer: questions and contexts in, readings out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from quoth.engine.interface import Engine, Floats, Inputs
+from quoth.engine.streams import run_in_order
+from quoth.reading.decoding import Scores, Selection, gather
+from quoth.reading.spans import Reading
+from quoth.reading.tokens import Tokenizer
+from quoth.reading.windows import Window, Windowing, cut_windows
+
+
+@dataclass(frozen=True)
+class Model:
+    """Everything between a user's text and the spans found in it."""
+
+    tokenizer: Tokenizer
+    engine: Engine
+    windowing: Windowing
+    longest_window: int | None
+
+    def __post_init__(self) -> None:
+        self.windowing.check(self.tokenizer, self.longest_window)
+
+    @property
+    def precision(self) -> str:
+        """The arithmetic that is really in use."""
+        return self.engine.precision
+
+    def rewindowed(self, **changes: int | None) -> "Model":
+        """The same network, reading in other windows."""
+        return replace(self, windowing=self.windowing.changed(**changes))
+
+    def read(self, pairs: Iterable[tuple[str, str]], selection: Selection) -> Iterator[Reading]:
+        """A reading for each question and context, lazily and in order."""
+        windows = (
+            window
+            for question, context in pairs
+            for window in cut_windows(self.tokenizer, self.windowing, question, context)
+        )
+        results = run_in_order(self.engine, windows, self._pack)
+        return gather(((w, self._scores(w, logits)) for w, logits in results), selection)
+
+    def _pack(self, window: Window) -> Inputs:
+        return self.tokenizer.pack(window.question, window.tokens.ids)
+
+    def _scores(self, window: Window, logits: Floats) -> Scores:
+        slots = self.tokenizer.slots(len(window.question), len(window.tokens))
+        return Scores(window, logits[slots], self.windowing)

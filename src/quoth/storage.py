@@ -1,0 +1,80 @@
+"""Where quoth keeps its cache, and how it writes so that nobody ever sees half an output."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from quoth.errors import DataError
+
+
+def cache_dir() -> Path:
+    """The folder for built graphs and downloads. All of it can be deleted at any time."""
+    if chosen := os.environ.get("QUOTH_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "quoth"
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """Open a draft that takes the place of `path` only if the block ends without an error."""
+    if path.is_dir():
+        raise DataError(f"cannot write {path}: it is a folder; name a file")
+    with _naming_write_errors(path):
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = _draft_of(target)
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft folder that becomes `path`, which must be absent or empty."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise DataError(f"{path} already exists; name a new or empty folder")
+    target = path.resolve()
+    # An existing folder may be a mount point or somebody's working directory: fill it in place.
+    in_place = target.exists()
+    draft = _draft_of(target / "draft" if in_place else target)
+    with _naming_write_errors(path):
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            if in_place:
+                for item in draft.iterdir():
+                    item.replace(target / item.name)
+            else:
+                draft.replace(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".{target.name}.{secrets.token_hex(4)}.draft")
+
+
+@contextmanager
+def _naming_write_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise DataError(f"cannot write {path}: {error.strerror or error}") from error

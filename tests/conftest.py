@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import quoth
+from tests.support.models import save_tiny_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Graphs are built afresh by the code under test, and never left in the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("QUOTH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("QUOTH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def fast(own_cache):
+    return quoth.load()
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return save_tiny_model(tmp_path_factory.mktemp("tiny-bert"), "bert")
+
+
+@pytest.fixture(scope="session")
+def squad_dir():
+    if not os.environ.get("QUOTH_SQUAD_DIR"):
+        pytest.skip("set QUOTH_SQUAD_DIR to run the tests on real data")
+    return Path(os.environ["QUOTH_SQUAD_DIR"]).resolve()

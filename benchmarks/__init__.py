@@ -1,0 +1,1 @@
+"""Whole-process benchmarks of quoth beside its peers."""

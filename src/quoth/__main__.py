@@ -1,0 +1,3 @@
+from quoth.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""One thin file per command. Heavy modules load only when a command runs."""

@@ -1,0 +1,64 @@
+"""The `quoth` command: its subcommands, and how errors and notes reach the user."""
+
+import inspect
+import io
+import os
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+import quoth
+from quoth.cli.ask import ask
+from quoth.cli.evaluate import evaluate
+from quoth.cli.fetch import fetch
+from quoth.cli.predict import predict
+from quoth.cli.terminal import note
+from quoth.errors import QuothError
+
+app = typer.Typer(
+    name="quoth",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    # Typer's own tracebacks can print local variables, which hold users' text.
+    pretty_exceptions_enable=False,
+)
+for command in (ask, predict, evaluate, fetch):
+    # \b keeps the lines of an example from being joined into a paragraph.
+    text = (inspect.getdoc(command) or "").replace("\nExample", "\n\b\nExample")
+    app.command(help=text)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"quoth {quoth.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Answer a question by quoting your text, or say that the text has no answer."""
+
+
+def main() -> None:
+    """Run the command line. A fault that the user can put right is one line and status 1."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    warnings.showwarning = _show_warning
+    try:
+        app(prog_name="quoth")
+    except QuothError as error:
+        note(str(error), kind="error")
+        sys.exit(1)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(str(message))

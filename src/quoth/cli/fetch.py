@@ -1,0 +1,32 @@
+"""quoth fetch"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from quoth.cli.terminal import note, printable
+
+
+def fetch(
+    model: Annotated[
+        str | None, Argument(metavar="[MODEL]", help="A preset, a hub name or a folder.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="Write a folder that answers with no network and no cache.")
+    ] = None,
+    revision: Annotated[str | None, Option(help="A hub branch, tag or commit.")] = None,
+) -> None:
+    """Download a model and build its graph, into the cache or into a folder of its own.
+
+    Example:
+      quoth fetch fast --out models/fast
+    """
+    from quoth.reading import fetching, loading
+
+    if out is None:
+        loading.load(model, revision=revision)
+        note(f"{model or 'the default model'} is ready, and needs no network from now on")
+    else:
+        fetching.fetch(loading.locate(model, revision), out)
+        print(printable(str(out)))

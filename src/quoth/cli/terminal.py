@@ -1,0 +1,51 @@
+"""Notes, progress and users' text on a terminal."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+SECONDS_BETWEEN_LOG_LINES = 15
+
+# Escape sequences and direction overrides would let a text rewrite the screen.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", re.sub(r"\s+", " ", text))
+
+
+def note(message: str, kind: str = "note") -> None:
+    """One line on stderr."""
+    print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def with_progress(items: Iterable[Item], total: int, unit: str = "questions") -> Iterator[Item]:
+    """Show a bar on a terminal; in a log, write a line now and then."""
+    if sys.stderr.isatty():
+        from rich import progress
+        from rich.console import Console
+
+        columns = (
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            unit,
+            progress.TimeRemainingColumn(),
+        )
+        console = Console(stderr=True)
+        with progress.Progress(
+            *columns, console=console, transient=True, redirect_stdout=False
+        ) as bar:
+            yield from bar.track(items, total=total)
+        return
+    began = reported = time.monotonic()
+    for done, item in enumerate(items, start=1):
+        yield item
+        if time.monotonic() - reported >= SECONDS_BETWEEN_LOG_LINES:
+            reported = time.monotonic()
+            left = (reported - began) / done * (total - done)
+            note(f"{done}/{total} {unit}, {left / 60:.1f} min left", kind="progress")

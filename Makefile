@@ -16,7 +16,7 @@ if [ "$$(uname)" = Linux ]; then \
 else $(1)/bin/python -m pip install --quiet "torch==$(TORCH)"; fi
 endef
 
-.PHONY: demo install test bench
+.PHONY: demo install test bench bench-train
 
 demo: $(VENV)/.core
 	@$(BIN)/quoth fetch
@@ -37,6 +37,9 @@ test: $(VENV)/.all
 
 bench: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.answering --peers $(PEERS) $(ARGS)
+
+bench-train: $(VENV)/.all
+	$(BIN)/python -m benchmarks.training $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -5,7 +5,9 @@ import pytest
 from hypothesis import settings
 
 import quoth
+from tests.support.files import write_squad
 from tests.support.models import save_tiny_model
+from tests.support.toy import SMALL, toy_examples, write_vectors
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,3 +42,26 @@ def squad_dir():
     if not os.environ.get("QUOTH_SQUAD_DIR"):
         pytest.skip("set QUOTH_SQUAD_DIR to run the tests on real data")
     return Path(os.environ["QUOTH_SQUAD_DIR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def toy_file(tmp_path_factory):
+    return write_squad(tmp_path_factory.mktemp("toy") / "toy.json", toy_examples(16))
+
+
+@pytest.fixture(scope="session")
+def toy_settings(tmp_path_factory):
+    """Shrinks any packaged recipe to toy size."""
+    folder = tmp_path_factory.mktemp("toy-inputs")
+    vectors = str(write_vectors(folder / "vectors.txt"))
+    still = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+    encoder = save_tiny_model(folder / "encoder", "bert", answer_head=False, spread=0.02, **still)
+
+    def settings(recipe, **changes):
+        family = recipe.partition("-")[0]
+        own = {"encoder": str(encoder)}
+        if family != "bert":
+            own = {"word_vectors": vectors, **SMALL[family]}
+        return own | {"threads": 1, "device": "cpu", "mixed_precision": "off"} | changes
+
+    return settings

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from quoth.reading.loading import load
     from quoth.reading.pipeline import pipeline
     from quoth.reading.reader import Reader
+    from quoth.training.api import train
 
 __version__ = "0.1.0"
 
@@ -31,6 +32,7 @@ __all__ = [
     "Reader",
     "load",
     "pipeline",
+    "train",
 ]
 
 _LAZY = {
@@ -38,6 +40,7 @@ _LAZY = {
     "Reader": "quoth.reading.reader",
     "load": "quoth.reading.loading",
     "pipeline": "quoth.reading.pipeline",
+    "train": "quoth.training.api",
 }
 
 

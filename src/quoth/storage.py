@@ -21,23 +21,28 @@ def cache_dir() -> Path:
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Open a draft that takes the place of `path` only if the block ends without an error."""
-    if path.is_dir():
-        raise DataError(f"cannot write {path}: it is a folder; name a file")
-    with _naming_write_errors(path):
+    with atomic_path(path) as draft, draft.open("wb") as file:
+        yield file
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """The same, for a library that writes to a file name."""
+    with naming_write_errors(path):
+        if path.is_dir():
+            raise DataError(f"cannot write {path}: it is a folder; name a file")
         if path.exists() and not path.is_file():
-            # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
-            with path.open("wb") as stream:
-                yield stream
+            yield path  # a pipe or a device, such as /dev/stdout, must never be replaced
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = _draft_of(target)
         try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield file
-                file.flush()
+            draft.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             draft.replace(target)
         finally:
@@ -53,7 +58,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     # An existing folder may be a mount point or somebody's working directory: fill it in place.
     in_place = target.exists()
     draft = _draft_of(target / "draft" if in_place else target)
-    with _naming_write_errors(path):
+    with naming_write_errors(path):
         draft.mkdir(parents=True)
         try:
             yield draft
@@ -71,7 +76,8 @@ def _draft_of(target: Path) -> Path:
 
 
 @contextmanager
-def _naming_write_errors(path: Path) -> Iterator[None]:
+def naming_write_errors(path: Path) -> Iterator[None]:
+    """Turn a full disk, or any other failure to write, into a one-line error."""
     try:
         yield
     except BrokenPipeError:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from quoth.engine.probe import Probe
+from quoth.engine.runtime import WEIGHTS_NAME, Graph
 from quoth.storage import atomic_file
 
 
@@ -14,7 +15,7 @@ from quoth.storage import atomic_file
 class Built:
     """A graph ready to run. Only an int8 graph has a probe."""
 
-    graph: bytes
+    graph: Graph
     probe: Probe | None = None
 
 
@@ -23,7 +24,8 @@ def read_built(path: Path) -> Built | None:
     try:
         with zipfile.ZipFile(path) as archive:
             probe = json.loads(archive.read("probe.json"))
-            return Built(archive.read("graph.onnx"), Probe.from_json(probe) if probe else None)
+            graph = Graph(archive.read("graph.onnx"), archive.read(WEIGHTS_NAME))
+            return Built(graph, Probe.from_json(probe) if probe else None)
     except (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return None
 
@@ -32,4 +34,5 @@ def write_built(path: Path, built: Built) -> None:
     """Store a graph atomically, so that processes that start together cannot spoil it."""
     with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr("probe.json", json.dumps(built.probe.to_json() if built.probe else None))
-        archive.writestr("graph.onnx", built.graph)
+        archive.writestr("graph.onnx", built.graph.model)
+        archive.writestr(WEIGHTS_NAME, built.graph.weights)

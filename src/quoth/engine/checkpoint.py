@@ -3,6 +3,9 @@
 import hashlib
 import json
 import math
+import os
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +39,25 @@ class Tensor:
     def mapped(self) -> NDArray[Any]:
         """The stored numbers. Only the pages that are touched take memory."""
         return np.asarray(np.memmap(self.path, self.dtype, "r", self.offset, self.shape))
+
+    def row_reader(self) -> Callable[[NDArray[Any]], NDArray[Any]]:
+        """Fetches rows by number. Mapped, the whole table would in time count as our memory."""
+        if not hasattr(os, "pread"):  # Windows
+            return self.mapped().__getitem__
+        size = self.shape[1] * np.dtype(self.dtype).itemsize
+        descriptor = os.open(self.path, os.O_RDONLY)
+
+        def rows(numbers: NDArray[Any]) -> NDArray[Any]:
+            wanted, places = np.unique(numbers, return_inverse=True)
+            if wanted[-1] >= self.shape[0]:
+                raise ModelError(f"{self.path} has no token {wanted[-1]}; use its own tokenizer")
+            raw = b"".join(
+                os.pread(descriptor, size, self.offset + size * n) for n in wanted.tolist()
+            )
+            return np.frombuffer(raw, self.dtype).reshape(len(wanted), -1)[places]
+
+        weakref.finalize(rows, os.close, descriptor)
+        return rows
 
     def read(self) -> Floats:
         """The whole tensor in float32."""

@@ -72,6 +72,8 @@ class Encoder:
     projection: Affine | None  # small ELECTRAs widen their embeddings
     layers: tuple[Layer, ...]
     output: Affine
+    guess: Affine | None = None
+    """Estimates the logits from the last feed-forward block's input, so most tokens can skip it."""
     head: Head
     attention_heads: int
     activation: str
@@ -126,7 +128,7 @@ def read_encoder(checkpoint: Checkpoint, head: Head) -> Encoder:
 def embedder(checkpoint: Checkpoint) -> Callable[[Inputs], Inputs]:
     """Look tokens up straight in the checkpoint's file: half of a small model is this one table."""
     find = _finder(checkpoint)
-    words = find("embeddings.word_embeddings.weight").mapped()
+    words = find("embeddings.word_embeddings.weight").row_reader()
     positions = find("embeddings.position_embeddings.weight").mapped()
     positions = positions[_first_position(checkpoint.config) :]
     segments = None
@@ -135,7 +137,7 @@ def embedder(checkpoint: Checkpoint) -> Callable[[Inputs], Inputs]:
 
     def embed(inputs: Inputs) -> Inputs:
         ids = inputs["input_ids"]
-        vectors = as_float32(words[ids])
+        vectors = as_float32(words(ids))
         if segments is not None:
             vectors += segments[np.minimum(inputs["token_type_ids"], len(segments) - 1)]
         vectors += as_float32(positions[: len(ids)])

@@ -3,6 +3,7 @@
 import inspect
 import threading
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoModelForQuestionAnswering
@@ -20,31 +21,14 @@ class TorchEngine:
 
     def __init__(self, folder: Path, *, head: Head, device: str, threads: int) -> None:
         self._device = usable_device(device)
-        logging.disable_progress_bar()
-        try:
-            network, report = AutoModelForQuestionAnswering.from_pretrained(
-                folder,
-                use_safetensors=True,
-                trust_remote_code=False,
-                local_files_only=True,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-        except (OSError, ValueError, RuntimeError) as error:
+        network, missing = load_pretrained(folder)
+        if missing:
             raise ModelError(
-                f"transformers cannot open {folder} ({first_line(error)}); "
-                "choose an extractive question-answering model"
-            ) from error
-        if report["missing_keys"]:
-            raise ModelError(
-                f"{folder} lacks the tensor {min(report['missing_keys'])}; "
+                f"{folder} lacks the tensor {missing[0]}; "
                 "choose a model that was trained for question answering"
             )
         self._network = network.to(self._device).eval()
-        self._takes_segments = (
-            "token_type_ids" in inspect.signature(network.forward).parameters
-            and getattr(network.config, "type_vocab_size", 2) > 1
-        )
+        self._takes_segments = takes_segments(network)
         self._head = head
         self._threads = threads
         self._lock = threading.Lock()
@@ -64,6 +48,36 @@ class TorchEngine:
         if self._head == "multiplicative":
             end = start * end
         return torch.stack([start, end], dim=1).cpu().numpy()
+
+
+def load_pretrained(folder: Path) -> tuple[Any, list[str]]:
+    """The folder's network with an answer head, and the names of the tensors that it lacked."""
+    logging.disable_progress_bar()
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # what is missing is for the caller to judge
+    try:
+        network, report = AutoModelForQuestionAnswering.from_pretrained(
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            local_files_only=True,
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ModelError(
+            f"transformers cannot open {folder} ({first_line(error)}); "
+            "choose an encoder that it has a question-answering class for"
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+    return network, sorted(report["missing_keys"])
+
+
+def takes_segments(network: Any) -> bool:
+    """Whether it has an embedding that tells the context from the question."""
+    accepts = "token_type_ids" in inspect.signature(network.forward).parameters
+    return accepts and getattr(network.config, "type_vocab_size", 2) > 1
 
 
 def usable_device(name: str) -> torch.device:

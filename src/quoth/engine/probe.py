@@ -10,6 +10,7 @@ from quoth.engine.interface import Engine, Floats, Inputs
 
 # Sound graphs measure 0.01 to 0.04.
 MOST_ERROR = 0.12
+HIGHEST = 16
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,12 @@ def _logits(engine: Engine, windows: Sequence[Inputs]) -> list[Floats]:
 
 
 def _error(got: Sequence[Floats], wanted: Sequence[Floats]) -> float:
-    """The logits' error as a share of their spread. NaN stays NaN, and so fails."""
-    exact = np.concatenate(wanted)
-    return float(np.std(np.concatenate(got) - exact) / max(float(exact.std()), 1e-6))
+    """The error in the logits that could make an answer, as a share of the spread of all.
+
+    Those are each window's highest, by either graph. NaN stays NaN, and so fails.
+    """
+    errors = []
+    for ours, exact in zip(got, wanted, strict=True):
+        highest = np.argsort(np.maximum(ours, exact), axis=0)[-HIGHEST:]
+        errors.append(np.take_along_axis(ours - exact, highest, axis=0))
+    return float(np.std(np.concatenate(errors)) / max(float(np.concatenate(wanted).std()), 1e-6))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from quoth.engine.encoder import Affine, Encoder, Layer
 from quoth.engine.graph import write_graph
+from quoth.engine.guess import fit_guess
 from quoth.engine.interface import Floats, Inputs
 from quoth.engine.runtime import open_session
 
@@ -53,16 +54,20 @@ class _Shift:
 
 def quantize(encoder: Encoder, samples: Sequence[Inputs], threads: int) -> Encoder:
     """The int8 encoder, tuned on a few windows of the graph's own input."""
-    seen = _measure(encoder, samples, threads)
+    seen, last_inputs, logits = _measure(encoder, samples, threads)
     by_layer = [seen[at : at + TAPS_PER_LAYER] for at in range(0, len(seen), TAPS_PER_LAYER)]
     entries = [
         _balance(channels[0], layer.query, layer.key, layer.value)
         for layer, channels in zip(encoder.layers, by_layer, strict=True)
     ]
     layers = tuple(map(_quantize_layer, encoder.layers, by_layer, entries, [*entries[1:], None]))
+    last = _balance(by_layer[-1][2], encoder.layers[-1].up)
+    shifted = [(x - last.centre) / last.scale for x in last_inputs]
+    guess = fit_guess(shifted, logits) if encoder.head == "linear" else None
+    encoder = replace(encoder, layers=layers, guess=guess)
     if encoder.projection is not None:
-        return replace(encoder, layers=layers, projection=entries[0].produce(encoder.projection))
-    return replace(encoder, layers=layers, input_norm=entries[0].produce(encoder.input_norm))
+        return replace(encoder, projection=entries[0].produce(encoder.projection))
+    return replace(encoder, input_norm=entries[0].produce(encoder.input_norm))
 
 
 def round_weights(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
@@ -123,12 +128,17 @@ def _floored(sizes: Floats) -> Floats:
     return floored
 
 
-def _measure(encoder: Encoder, samples: Sequence[Inputs], threads: int) -> list[_Channels]:
-    """Run the float32 graph and watch its taps."""
+def _measure(
+    encoder: Encoder, samples: Sequence[Inputs], threads: int
+) -> tuple[list[_Channels], list[Floats], list[Floats]]:
+    """Run the float32 graph: its taps, then each sample's last feed-forward input and logits."""
     session = open_session(write_graph(encoder, taps=True), threads)
-    summaries = [
-        [(tap[0].min(0), tap[0].max(0), tap[0].mean(0)) for tap in session.run(None, sample)[1:]]
-        for sample in samples
-    ]
+    summaries, last_inputs, logits = [], [], []
+    for sample in samples:
+        output, *taps = (batch[0] for batch in session.run(None, sample))
+        summaries.append([(tap.min(0), tap.max(0), tap.mean(0)) for tap in taps])
+        last_inputs.append(taps[-2])
+        logits.append(output)
     by_tap = (np.stack(windows, axis=1) for windows in zip(*summaries, strict=True))
-    return [_Channels(low.min(0), high.max(0), mean.mean(0)) for low, high, mean in by_tap]
+    seen = [_Channels(low.min(0), high.max(0), mean.mean(0)) for low, high, mean in by_tap]
+    return seen, last_inputs, logits

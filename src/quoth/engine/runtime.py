@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from quoth.engine.interface import Floats, Inputs
@@ -14,9 +15,18 @@ import onnxruntime
 
 # One window has too little work to share out further.
 MOST_THREADS_PER_WINDOW = 8
+WEIGHTS_NAME = "weights.bin"
 
 
-def open_session(graph: bytes, threads: int) -> Any:
+@dataclass(frozen=True)
+class Graph:
+    """An ONNX model, and the external data that it knows as WEIGHTS_NAME."""
+
+    model: bytes
+    weights: bytes = b""
+
+
+def open_session(graph: Graph, threads: int) -> Any:
     """Load a graph for the CPU."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -24,13 +34,21 @@ def open_session(graph: bytes, threads: int) -> Any:
     # Every window has its own length, so a memory plan for each shape would only pile up.
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(
-        graph,
+    options.add_session_config_entry("session.prepack.enable_parallel", "1")
+    options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
+    if graph.weights:
+        options.add_external_initializers_from_files_in_memory(
+            [WEIGHTS_NAME], [graph.weights], [len(graph.weights)]
+        )
+    session = onnxruntime.InferenceSession(
+        graph.model,
         options,
         providers=["CPUExecutionProvider"],
         # The fused operator is not vectorised: it takes five times as long as its two parts.
         disabled_optimizers=["SkipLayerNormFusion"],
     )
+    session.borrowed_weights = graph.weights  # they were not copied, so they must outlive it
+    return session
 
 
 class OnnxEngine:
@@ -41,7 +59,7 @@ class OnnxEngine:
     """
 
     def __init__(
-        self, graph: bytes, feed: Callable[[Inputs], Inputs], *, precision: str, threads: int
+        self, graph: Graph, feed: Callable[[Inputs], Inputs], *, precision: str, threads: int
     ) -> None:
         """`feed` turns a window into the graph's inputs, by looking up its token vectors."""
         self.precision = precision

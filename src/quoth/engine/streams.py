@@ -12,6 +12,8 @@ Item = TypeVar("Item")
 
 # Windows differ in length, so a stream needs work in hand while the oldest result is awaited.
 QUEUED_PER_STREAM = 4
+# Fewer windows than this finish sooner one after another, each on all the cores.
+FEWEST_SIDE_BY_SIDE = 4
 
 
 def run_in_order(
@@ -30,8 +32,8 @@ def run_in_order(
             failures.append(error)
 
     source = until_failure()
-    first = list(islice(source, 2))
-    if len(first) < 2 or engine.streams == 1:
+    first = list(islice(source, FEWEST_SIDE_BY_SIDE))
+    if len(first) < FEWEST_SIDE_BY_SIDE or engine.streams == 1:
         for item in chain(first, source):
             yield item, engine.run(inputs_of(item), alone=True)
     else:

@@ -11,7 +11,7 @@ from quoth.engine.checkpoint import Checkpoint
 from quoth.engine.encoder import embedder, read_encoder
 from quoth.engine.interface import Head, Inputs, Precision
 from quoth.engine.probe import Probe
-from quoth.engine.runtime import OnnxEngine
+from quoth.engine.runtime import Graph, OnnxEngine
 from quoth.errors import DataError, QuothWarning
 from quoth.storage import cache_dir
 
@@ -36,6 +36,8 @@ class Graphs:
     head: Head
     threads: int
     samples: Callable[[], Samples]
+    cache: bool = True
+    """False for a model that is opened only once, such as a trial export."""
 
     def open(self, precision: Precision) -> OnnxEngine:
         """An engine in that precision, or in float32 if int8 fails its probe."""
@@ -69,7 +71,8 @@ class Graphs:
     def _build_and_cache(self, precision: Precision) -> Built:
         built = self._build(precision)
         try:
-            write_built(cache_dir() / self._name(precision), built)
+            if self.cache:
+                write_built(cache_dir() / self._name(precision), built)
         except DataError as error:
             note = f"{error}; set QUOTH_CACHE to a writable folder to start faster next time"
             warnings.warn(note, QuothWarning, stacklevel=2)
@@ -88,6 +91,6 @@ class Graphs:
         exact, rounded = self._engine(write_graph(encoder), "float32"), self._engine(graph, "int8")
         return Built(graph, Probe.record(samples.probe, exact, rounded))
 
-    def _engine(self, graph: bytes, precision: Precision) -> OnnxEngine:
+    def _engine(self, graph: Graph, precision: Precision) -> OnnxEngine:
         feed = embedder(self.checkpoint)
         return OnnxEngine(graph, feed, precision=precision, threads=self.threads)

@@ -8,7 +8,7 @@ LONGEST_WORD = 100
 
 # Scripts in which an answer may begin or end at any character. Korean has spaces, but writes
 # particles onto the noun that is the answer.
-_UNSPACED = re.compile(
+UNSPACED = re.compile(
     "[\u0e00-\u0fff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7ff"
     "\uf900-\ufaff\uff66-\uffdc\U00020000-\U000323af]"
 )
@@ -60,4 +60,4 @@ def _is_attached(character: str) -> bool:
 
 
 def _is_in_spaced_word(character: str) -> bool:
-    return character.isalnum() and not _UNSPACED.match(character)
+    return character.isalnum() and not UNSPACED.match(character)

@@ -4,15 +4,16 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from quoth.engine.checkpoint import SHARD_INDEX, open_checkpoint, weight_files
-from quoth.engine.cores import allowed_cores
+from quoth.engine.checkpoint import SHARD_INDEX, WEIGHTS, open_checkpoint, weight_files
 from quoth.engine.encoder import is_supported
+from quoth.engine.words import GRAPH_FILES, VECTORS
 from quoth.reading.hub import SMALL_FILES
-from quoth.reading.loading import graphs_of, local_folder, manifest_of, require_answer_head
-from quoth.reading.manifest import write_manifest
+from quoth.reading.loading import Runtime, graphs_of, local_folder, manifest_of, require_answer_head
+from quoth.reading.manifest import MANIFEST, read_manifest, write_manifest
 from quoth.reading.presets import HubModel
 from quoth.reading.subwords import SubwordTokenizer
 from quoth.reading.tokenizer_files import open_tokenizer
+from quoth.reading.words import VOCABULARY
 from quoth.storage import atomic_folder
 
 
@@ -20,6 +21,12 @@ def fetch(place: Path | HubModel, out: Path) -> None:
     """Write the model, with its int8 graph, to the new folder `out`."""
     with atomic_folder(out) as draft:
         source = local_folder(place)
+        stored = read_manifest(source)
+        if stored is not None and stored.kind == "words":
+            for name in (MANIFEST, WEIGHTS, VOCABULARY, VECTORS, *GRAPH_FILES.values()):
+                if (source / name).is_file():
+                    shutil.copyfile(source / name, draft / name)
+            return
         checkpoint = open_checkpoint(source)
         require_answer_head(checkpoint, place)
         manifest = manifest_of(checkpoint)
@@ -34,4 +41,4 @@ def fetch(place: Path | HubModel, out: Path) -> None:
         write_manifest(draft, manifest)
         if is_supported(checkpoint.config):
             tokenizer = SubwordTokenizer(open_tokenizer(draft))
-            graphs_of(open_checkpoint(draft), manifest, tokenizer, allowed_cores()).ship()
+            graphs_of(open_checkpoint(draft), manifest, tokenizer, Runtime()).ship()

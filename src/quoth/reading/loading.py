@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from quoth.engine.checkpoint import Checkpoint, open_checkpoint
+from quoth.engine.checkpoint import Checkpoint, damaged, open_checkpoint
 from quoth.engine.cores import allowed_cores
 from quoth.engine.encoder import is_supported, longest_window
 from quoth.engine.interface import Engine, Precision
 from quoth.engine.transformer import Graphs
+from quoth.engine.words import open_vectors, open_word_engine
 from quoth.errors import InputError, ModelError, needs_extra
 from quoth.reading.checks import check_count
 from quoth.reading.hub import HUB_NAME, hub_folder, unknown_model
@@ -34,6 +35,7 @@ class Runtime:
     device: str = "cpu"
     token: str | bool | None = None
     verbatim: bool = False
+    cache: bool = True
 
     def __post_init__(self) -> None:
         if self.precision not in (None, *get_args(Precision)):
@@ -101,6 +103,9 @@ def open_reader(
 ) -> Reader:
     """A reader with the model's own settings."""
     folder = local_folder(place, runtime.token)
+    stored = read_manifest(folder)
+    if stored is not None and stored.kind == "words":
+        return Reader(_open_word_model(folder, stored, runtime), stored.threshold)
     checkpoint = open_checkpoint(folder)
     require_answer_head(checkpoint, place)
     manifest = manifest_of(checkpoint)
@@ -132,23 +137,36 @@ def require_answer_head(checkpoint: Checkpoint, place: Path | HubModel) -> None:
 
 
 def graphs_of(
-    checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, threads: int
+    checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, runtime: Runtime
 ) -> Graphs:
     """The ONNX graphs of a supported checkpoint."""
     window = min(Windowing().window, longest_window(checkpoint.config) or Windowing().window)
     return Graphs(
         checkpoint=checkpoint,
         head=manifest.head,
-        threads=threads,
+        threads=runtime.cores,
+        cache=runtime.cache,
         samples=lambda: sample_windows(tokenizer, window),
     )
+
+
+def _open_word_model(folder: Path, manifest: Manifest, runtime: Runtime) -> Model:
+    from quoth.reading.words import VOCABULARY, WordTokenizer  # its patterns are slow to compile
+
+    if runtime.device != "cpu":
+        raise InputError("word-level models answer on the CPU; leave out the device")
+    tokenizer = WordTokenizer.open(folder)
+    if tokenizer.size != len(open_vectors(folder)):
+        raise damaged(folder / VOCABULARY, ValueError("it does not match the vectors"))
+    engine = open_word_engine(folder, runtime.precision or manifest.precision, runtime.cores)
+    return Model(tokenizer, engine, manifest.windowing, longest_window=None)
 
 
 def _open_engine(
     checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, runtime: Runtime
 ) -> Engine:
     if runtime.device == "cpu" and is_supported(checkpoint.config):
-        graphs = graphs_of(checkpoint, manifest, tokenizer, runtime.cores)
+        graphs = graphs_of(checkpoint, manifest, tokenizer, runtime)
         return graphs.open(runtime.precision or manifest.precision)
     architecture = f"a model of type {checkpoint.config.get('model_type')!r}"
     with needs_extra("train", architecture if runtime.device == "cpu" else repr(runtime.device)):

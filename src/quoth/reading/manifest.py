@@ -20,7 +20,7 @@ class Manifest:
     """The defaults describe a plain Hugging Face folder, which has no such file."""
 
     format_version: int = FORMAT_VERSION
-    kind: Literal["transformer"] = "transformer"
+    kind: Literal["transformer", "words"] = "transformer"
     head: Head = "linear"
     windowing: Windowing = field(default_factory=Windowing)
     precision: Precision = "int8"

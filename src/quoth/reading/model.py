@@ -40,11 +40,17 @@ class Model:
             for window in cut_windows(self.tokenizer, self.windowing, question, context)
         )
         results = run_in_order(self.engine, windows, self._pack)
-        return gather(((w, self._scores(w, logits)) for w, logits in results), selection)
+        scored = (
+            (w, Scores(w, self._at_slots(w, logits), self.windowing)) for w, logits in results
+        )
+        return gather(scored, selection)
+
+    def logits(self, window: Window) -> Floats:
+        """One window's start and end logits: of "no answer", then of each context token."""
+        return self._at_slots(window, self.engine.run(self._pack(window), alone=True))
 
     def _pack(self, window: Window) -> Inputs:
         return self.tokenizer.pack(window.question, window.tokens.ids)
 
-    def _scores(self, window: Window, logits: Floats) -> Scores:
-        slots = self.tokenizer.slots(len(window.question), len(window.tokens))
-        return Scores(window, logits[slots], self.windowing)
+    def _at_slots(self, window: Window, logits: Floats) -> Floats:
+        return logits[self.tokenizer.slots(len(window.question), len(window.tokens))]

@@ -27,6 +27,7 @@ class SubwordTokenizer:
             own = [backend.normalizer] if backend.normalizer else []
             backend.normalizer = normalizers.Sequence([*tidy, *own])
         self._backend = backend
+        self.verbatim = verbatim
 
         # The layout of a pair is learnt from an example, whichever post-processor makes it.
         pair = backend.encode("a", "a")

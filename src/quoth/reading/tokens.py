@@ -33,6 +33,9 @@ class Tokens:
 class Tokenizer(Protocol):
     """Splits text, and lays a question and a piece of context out for its network."""
 
+    verbatim: bool
+    """Whether stray spaces reach the network, as they did in transformers' pipeline."""
+
     def split(self, text: str) -> Tokens:
         """The text's tokens, with no special ones added or recognised."""
 

@@ -78,8 +78,12 @@ def split_question(tokenizer: Tokenizer, windowing: Windowing, question: str) ->
     limit = windowing.max_question_tokens
     if tokenizer.overhead(limit) > tokenizer.overhead(0):  # it shares the window with the context
         limit = min(limit, spare * 3 // 4)
-    words = question.split(maxsplit=limit + 1)[: limit + 1]
-    ids = tokenizer.split(" ".join(words)[: (limit + 1) * _MOST_CHARACTERS_PER_TOKEN]).ids
+    longest = (limit + 1) * _MOST_CHARACTERS_PER_TOKEN
+    if tokenizer.verbatim and len(question) <= longest:
+        ids = tokenizer.split(question).ids
+        if len(ids) <= limit:
+            return ids
+    ids = tokenizer.split(" ".join(question.split(maxsplit=limit + 1)[: limit + 1])[:longest]).ids
     if len(ids) > limit:
         note = f"a long question was cut to its first {limit} tokens"
         warnings.warn(note, QuothWarning, stacklevel=2)

@@ -1,0 +1,90 @@
+"""Training speed: each family in float32 and mixed precision, beside the usual way to train it."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks import machine
+from quoth.data.example import Example
+from quoth.data.named import squad_file
+from quoth.data.squad import read_squad
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+QUESTIONS = 6400
+# The label, the contender, its recipe and how many examples are timed.
+ROWS = [
+    ("`bidaf`", "ours", "bidaf", 640),
+    ("`bidaf`, plain", "plain", "bidaf", 192),
+    ("`bidaf-attention-char200`", "ours", "bidaf-attention-char200", 256),
+    ("`bidaf-cpu`", "ours", "bidaf-cpu", 1280),
+    ("`qanet-char200`", "ours", "qanet-char200", 128),
+    ("`bert-384` on MiniLM-L6", "ours", "bert-384", 160),
+    ("transformers' `Trainer` on MiniLM-L6", "trainer", "bert-384", 60),
+]
+
+
+def write_inputs(folder: Path, examples: list[Example]) -> tuple[Path, Path]:
+    """The sampled questions, and a 300-wide vector file: speed does not depend on its numbers."""
+
+    def paragraph(e: Example) -> dict[str, Any]:
+        answers = [{"text": label.text, "answer_start": label.start} for label in e.labels or ()]
+        return {"context": e.context, "qas": [{"question": e.question, "answers": answers}]}
+
+    data, vectors = folder / "data.json", folder / "vectors.txt"
+    data.write_text(json.dumps({"data": [{"paragraphs": list(map(paragraph, examples))}]}))
+    words = sorted({word for e in examples for word in e.question.split() if word.isalpha()})
+    numbers = np.random.default_rng(0).normal(scale=0.3, size=(len(words), 300)).round(2)
+    lines = (
+        f"{w} {' '.join(map(str, row))}" for w, row in zip(words, numbers.tolist(), strict=True)
+    )
+    vectors.write_text("\n".join(lines), encoding="utf-8")
+    return data, vectors
+
+
+def measure(role: str, recipe: str, settings: dict[str, Any], data: Path, count: int) -> Any:
+    arguments = [role, recipe, json.dumps(settings), str(data), str(count)]
+    command = [sys.executable, "-m", "benchmarks.trainees", *arguments]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return json.loads(output.splitlines()[-1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", help="SQuAD JSON (default: the train set)")
+    parser.add_argument("--half", choices=["bfloat16", "float16"], help="even if it is emulated")
+    arguments = parser.parse_args()
+    everything = read_squad(squad_file(arguments.data or machine.default_data("train")))
+    examples = random.Random(0).sample(everything, min(QUESTIONS, len(everything)))
+
+    from quoth.training.devices import set_up
+    from quoth.training.recipe import Recipe
+
+    with set_up(Recipe(name="probe")) as hardware:
+        half = arguments.half or (hardware.half and str(hardware.half).removeprefix("torch."))
+        print(f"{machine.describe()}; {hardware.describe()}\n")
+    print(f"| Examples a second | float32 | Mixed{f' {half}' if half else ''} | Peak memory |")
+    print("|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        data, vectors = write_inputs(Path(folder), examples)
+        for label, role, recipe, count in ROWS:
+            start = {"encoder": ENCODER} if "bert" in recipe else {"word_vectors": str(vectors)}
+            exact = measure(role, recipe, start | {"mixed_precision": "off"}, data, count)
+            mixed = "no hardware" if role == "ours" else ""
+            if half and role == "ours":
+                result = measure(role, recipe, start | {"mixed_precision": half}, data, count)
+                mixed = f"{result['rate']:.1f}"
+            print(
+                f"| {label} | {exact['rate']:.1f} | {mixed} | {exact['megabytes']:.0f} MB |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Reads a run's files, verifies their labels, and says what was done to them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from quoth.data.example import Example, Label
+from quoth.data.labels import Finding, verify
+from quoth.data.named import squad_file
+from quoth.data.squad import read_squad
+from quoth.errors import DataError, InputError
+from quoth.evaluation.answering import pairs_of
+from quoth.evaluation.metric import require_labels
+from quoth.reading.checks import check_pair
+from quoth.training.recipe import Recipe
+from quoth.training.splits import LONG_CONTEXT, hold_out, invent_no_answers, shorten
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Every label with an offset is at that offset. Only dev may have labels without one."""
+
+    train: list[Example]
+    dev: list[Example]
+    findings: list[Finding]
+
+    def fingerprint(self) -> str:
+        """Changes with any question, context or label."""
+        digest = hashlib.sha256()
+        for example in (*self.train, *self.dev):
+            digest.update(f"{example.question}\0{example.context}\0{example.labels}".encode())
+        return digest.hexdigest()
+
+
+def read_corpus(
+    recipe: Recipe, train_file: Path, dev_file: Path | None, note: Callable[[str], None]
+) -> Corpus:
+    """The training and dev questions. Without a dev file, some documents are held out."""
+    train, findings = _usable(read_squad(squad_file(train_file)))
+    if not any(example.labels for example in train):
+        reason = f" ({findings[0].id}: {findings[0].detail})" if findings else ""
+        raise DataError(f"{train_file} has no answer to learn from{reason}; check its labels")
+    if dev_file is None:
+        train, dev = hold_out(train, recipe.seed)
+        invented = invent_no_answers(dev, recipe.invented_no_answers, recipe.seed)
+        made = f", with {len(invented)} unanswerable ones made from them" if invented else ""
+        note(f"held out {len(dev)} questions as the dev set{made}")
+        dev += invented
+    else:
+        dev = _read_dev(squad_file(dev_file))
+        seen = {example.context for example in train}
+        if shared := sum(example.context in seen for example in dev):
+            note(f"{shared} dev questions share a context with training; their scores flatter")
+    if invented := invent_no_answers(train, recipe.invented_no_answers, recipe.seed):
+        note(f"made {len(invented)} unanswerable questions, so that it still learns to abstain")
+    if long := sum(len(e.context) > LONG_CONTEXT and _is_placed(e) for e in dev):
+        note(f"{long} dev questions with long contexts are scored on an excerpt around the answer")
+    dev = [shorten(e, recipe.seed) if _is_placed(e) else e for e in dev]
+    return Corpus(train + invented, dev, findings)
+
+
+def summarise(findings: Sequence[Finding]) -> list[str]:
+    """The counts, then the first few guesses and losses."""
+    counts = Counter(finding.kind for finding in findings)
+    summary = (
+        f"labels: {counts['repaired']} repaired, {counts['guessed']} guessed among several places, "
+        f"{counts['left out']} left out; labels.jsonl lists each"
+    )
+    doubtful = [f"{f.kind}: {f.id}: {f.detail}" for f in findings if f.kind != "repaired"]
+    return [summary, *doubtful[:5]] if findings else []
+
+
+def _usable(examples: Sequence[Example]) -> tuple[list[Example], list[Finding]]:
+    readable, faults = [], []
+    for example in examples:
+        try:
+            check_pair((example.question, example.context))
+            readable.append(example)
+        except InputError as error:
+            faults.append(Finding(example.id, "left out", str(error)))
+    usable, findings = verify(readable)
+    return usable, faults + findings
+
+
+def _read_dev(path: Path) -> list[Example]:
+    """Every question is scored, even one whose answer cannot be placed."""
+    examples = read_squad(path)
+    require_labels(examples)
+    pairs_of(examples)
+    placed = {example.id: example.labels or () for example in verify(examples)[0]}
+
+    def with_offsets(example: Example) -> Example:
+        found = placed.get(example.id, ())
+        texts = {label.text for label in found}
+        rest = (Label(a.text) for a in example.labels or () if a.text.strip() not in texts)
+        return replace(example, labels=(*found, *rest))
+
+    return [with_offsets(example) for example in examples]
+
+
+def _is_placed(example: Example) -> bool:
+    return all(label.start is not None for label in example.labels or ())

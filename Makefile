@@ -16,7 +16,7 @@ if [ "$$(uname)" = Linux ]; then \
 else $(1)/bin/python -m pip install --quiet "torch==$(TORCH)"; fi
 endef
 
-.PHONY: demo install test bench bench-train
+.PHONY: demo install test bench bench-train parity
 
 demo: $(VENV)/.core
 	@$(BIN)/quoth fetch
@@ -38,6 +38,9 @@ test: $(VENV)/.all
 bench: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.answering --peers $(PEERS) $(ARGS)
 
+parity: $(VENV)/.core $(PEERS)/.ready
+	$(BIN)/python -m benchmarks.parity --peers $(PEERS) $(ARGS)
+
 bench-train: $(VENV)/.all
 	$(BIN)/python -m benchmarks.training $(ARGS)
 
@@ -50,7 +53,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/python
 
 $(VENV)/.all: pyproject.toml | $(BIN)/python
 	$(call install_torch,$(VENV))
-	$(PIP) --editable ".[train,dev]"
+	$(PIP) --editable ".[train,report,dev]"
 	@touch $@ $(VENV)/.core
 
 $(PEERS)/.ready: benchmarks/peers.txt

@@ -22,7 +22,8 @@ from quoth.data.example import Example
 from quoth.data.named import squad_file
 from quoth.data.squad import read_squad
 from quoth.evaluation.metric import score
-from quoth.reading.loading import local_folder, locate
+from quoth.reading.places import local_folder, locate
+from quoth.reading.presets import PRESETS
 
 WORKER = str(Path(__file__).with_name("contenders.py"))
 ROUNDS = 5
@@ -105,11 +106,13 @@ def main() -> None:
     parser.add_argument("--data", help="SQuAD JSON (default: the dev set)")
     parser.add_argument("--questions", type=int, default=300)
     parser.add_argument("--singles", type=int, default=60, help="questions timed one by one")
+    parser.add_argument("--presets", nargs="+", default=list(PRESETS))
     arguments = parser.parse_args()
 
     everything = read_squad(squad_file(arguments.data or machine.default_data("dev")))
     examples = random.Random(0).sample(everything, min(arguments.questions, len(everything)))
-    quoth.load("fast")  # fetches the weights and builds the graph
+    for preset in arguments.presets:
+        quoth.load(preset)  # fetches the weights and builds the graphs
     folder = local_folder(locate("fast"))
     peer, ours = [str(arguments.peers / "bin/python"), WORKER], [sys.executable, WORKER]
     graph = arguments.peers / f"{folder.name}.onnx"
@@ -117,7 +120,7 @@ def main() -> None:
         subprocess.run([*peer, "prepare", folder, graph], check=True, env=ENVIRONMENT)
 
     contenders = [
-        Contender("quoth `fast`", [*ours, "quoth", "fast"]),
+        *(Contender(f"quoth `{name}`", [*ours, "quoth", name]) for name in arguments.presets),
         Contender("transformers 4.57 pipeline", [*peer, "pipeline", str(folder)]),
         Contender("ONNX export, stock int8", [*peer, "export", str(folder), str(graph)]),
     ]

@@ -16,10 +16,11 @@ Contender = tuple[Callable[[str, str], str], Callable[[list[Pair]], list[str]]]
 MAX_ANSWER_TOKENS = 30
 
 
-def open_quoth(model: str, precision: str = "int8") -> Contender:
+def open_quoth(model: str) -> Contender:
     import quoth
 
-    reader = quoth.load(model, precision=precision)
+    # Raw, as the peers are: the presets' thresholds were fitted on these very questions.
+    reader = quoth.load(model, raw=True)
     return lambda q, c: reader.ask(q, c).text, lambda pairs: [
         a.text for a in reader.ask_many(pairs)
     ]

@@ -18,7 +18,7 @@ from benchmarks.contenders import peak_megabytes
 from quoth.data.squad import read_squad
 from quoth.engine.fallback import load_pretrained
 from quoth.networks.bidaf import BiLSTM
-from quoth.reading.loading import local_folder, locate
+from quoth.reading.places import local_folder, locate
 from quoth.training.batches import Plan, collate, summed_loss
 from quoth.training.devices import set_up
 from quoth.training.optimizers import MovingAverage, make_optimizer

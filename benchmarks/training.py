@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import machine
+from benchmarks.files import write_squad
 from quoth.data.example import Example
 from quoth.data.named import squad_file
 from quoth.data.squad import read_squad
@@ -33,12 +34,7 @@ ROWS = [
 def write_inputs(folder: Path, examples: list[Example]) -> tuple[Path, Path]:
     """The sampled questions, and a 300-wide vector file: speed does not depend on its numbers."""
 
-    def paragraph(e: Example) -> dict[str, Any]:
-        answers = [{"text": label.text, "answer_start": label.start} for label in e.labels or ()]
-        return {"context": e.context, "qas": [{"question": e.question, "answers": answers}]}
-
-    data, vectors = folder / "data.json", folder / "vectors.txt"
-    data.write_text(json.dumps({"data": [{"paragraphs": list(map(paragraph, examples))}]}))
+    data, vectors = write_squad(folder / "data.json", examples), folder / "vectors.txt"
     words = sorted({word for e in examples for word in e.question.split() if word.isalpha()})
     numbers = np.random.default_rng(0).normal(scale=0.3, size=(len(words), 300)).round(2)
     lines = (

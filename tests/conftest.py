@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import quoth
-from tests.support.files import write_squad
+from benchmarks.files import write_squad
 from tests.support.models import save_tiny_model
 from tests.support.toy import SMALL, toy_examples, write_vectors
 
@@ -65,3 +65,19 @@ def toy_settings(tmp_path_factory):
         return own | {"threads": 1, "device": "cpu", "mixed_precision": "off"} | changes
 
     return settings
+
+
+@pytest.fixture(scope="session")
+def trained(toy_settings, toy_file, tmp_path_factory):
+    """A reader of each family, part of the way to knowing the toy task."""
+    quick = {"max_steps": 40, "evaluations": 4, "batch_size": 8, "learning_rate": 0.005}
+    return {
+        name: quoth.train(
+            name,
+            train=toy_file,
+            dev=toy_file,
+            out=tmp_path_factory.mktemp(name),
+            **toy_settings(name, **quick),
+        )
+        for name in ("bidaf-cpu", "bert-128")
+    }

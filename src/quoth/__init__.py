@@ -13,6 +13,8 @@ from quoth.errors import (
 )
 
 if TYPE_CHECKING:
+    from quoth.evaluation.calibrating import calibrate
+    from quoth.evaluation.ensembling import ensemble
     from quoth.reading.answer import Answer
     from quoth.reading.loading import load
     from quoth.reading.pipeline import pipeline
@@ -30,6 +32,8 @@ __all__ = [
     "QuothError",
     "QuothWarning",
     "Reader",
+    "calibrate",
+    "ensemble",
     "load",
     "pipeline",
     "train",
@@ -38,6 +42,8 @@ __all__ = [
 _LAZY = {
     "Answer": "quoth.reading.answer",
     "Reader": "quoth.reading.reader",
+    "calibrate": "quoth.evaluation.calibrating",
+    "ensemble": "quoth.evaluation.ensembling",
     "load": "quoth.reading.loading",
     "pipeline": "quoth.reading.pipeline",
     "train": "quoth.training.api",

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from tests.support.commands import assert_refused, run, run_json
-from tests.support.files import serving
 from tests.support.models import save_tiny_model
+from tests.support.server import serving
 
 WHEN = "When did the ferry start?"
 TEXT = "It is old.\r\n🚢 The ferry started in 1987. It is blue."

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from benchmarks.files import write_squad
 from quoth.data.example import Example, Label
 from tests.support.commands import assert_refused, run, run_json
-from tests.support.files import write_squad
 
 TEXT = "The ferry started in 1987."
 EXAMPLES = [

@@ -4,7 +4,7 @@ import pytest
 
 from quoth.data.named import squad_file
 from quoth.errors import DataError
-from tests.support.files import serving
+from tests.support.server import serving
 
 
 def publisher(requests, status=200, length=2, kind="application/json"):

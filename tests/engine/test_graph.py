@@ -4,8 +4,10 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import quoth
+from quoth.engine.guess import fit_guess
 from quoth.engine.quantization import round_weights
-from quoth.reading.loading import local_folder, locate
+from quoth.reading.places import local_folder, locate
+from tests.reading.test_reader import FERRY
 from tests.support.models import PIECES, save_tokenizer, tiny_network
 
 VARIANTS = [
@@ -100,6 +102,23 @@ def test_other_architectures_run_through_transformers(tmp_path, model_type, chan
     wanted = reference_logits(network, window)
     np.testing.assert_allclose(our_logits(tmp_path, window), wanted, atol=2e-5)
     assert quoth.load(tmp_path).ask("Who?", "Ada", always_answer=True).text == "Ada"
+
+
+def test_tokens_that_skip_the_last_block_change_no_likely_answer(fast):
+    exact = quoth.load(precision="float32", raw=True)
+    rounded = quoth.Reader(fast.model)
+    for question in ("How long is the crossing?", "Who travels free?", "Who designed the ferry?"):
+        wanted, got = exact.ask(question, FERRY), rounded.ask(question, FERRY)
+        assert (got.start, got.end) == (wanted.start, wanted.end)
+        assert got.confidence == pytest.approx(wanted.confidence, abs=0.05)
+
+
+@pytest.mark.parametrize(("noise", "is_used"), [(0.1, True), (1.0, False)])
+def test_a_guess_is_used_only_if_it_holds_on_unseen_windows(noise, is_used):
+    chance = np.random.default_rng(0)
+    inputs, weight = chance.normal(size=(8, 2000, 9)), chance.normal(size=(9, 2))
+    logits = inputs @ weight + 5 + noise * chance.normal(size=(8, 2000, 2))
+    assert (fit_guess(list(inputs), list(logits)) is not None) == is_used
 
 
 def test_rounded_weights_cannot_saturate_sixteen_bits():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from quoth.errors import ModelError
 from quoth.reading.boundaries import end_of, start_of
-from quoth.reading.decoding import BEST_FIVE, Scores, gather
+from quoth.reading.decoding import Scores, gather
 from quoth.reading.tokens import Tokens
 from quoth.reading.windows import Window, Windowing
 
@@ -45,7 +45,7 @@ def test_a_span_at_a_cut_is_left_to_the_neighbouring_window():
 def test_no_answer_is_as_likely_as_in_the_window_that_doubts_it_most():
     sure_of_nothing = scored([[9, 9], *[[0, 0]] * 6], last=False)
     sure_of_answer = scored([[0, 0], *[[0, 0]] * 5, [9, 9]], first=False)
-    (reading,) = gather([sure_of_nothing, sure_of_answer], BEST_FIVE)
+    (reading,) = gather([sure_of_nothing, sure_of_answer])
     assert reading.no_answer == sure_of_answer[1].no_answer()
     assert reading.spans[0].text == "w05"
 

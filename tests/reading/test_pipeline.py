@@ -75,6 +75,11 @@ def test_bad_calls(pipe, call, message):
         call(pipe)
 
 
+def test_the_score_is_raw_although_the_preset_is_calibrated(pipe):
+    raw, fitted = (quoth.load(precision="float32", raw=r).ask(WHEN, SHORT) for r in (True, False))
+    assert pipe(WHEN, SHORT, align_to_words=False)["score"] == raw.confidence != fitted.confidence
+
+
 def test_options_at_construction_are_defaults(tiny_bert):
     pipe = quoth.pipeline(
         "question-answering", str(tiny_bert), tokenizer=tiny_bert, device=-1, top_k=3

@@ -40,7 +40,7 @@ def test_the_default_is_int8_and_scores_as_published(fast, squad_dir):
 def test_abstention_can_be_moved_or_turned_off(fast):
     assert not fast.ask(QUESTIONS[2], FERRY)
     forced = fast.ask(QUESTIONS[2], FERRY, always_answer=True)
-    assert forced and forced.no_answer_probability > 0.5
+    assert forced and forced.no_answer_probability > fast.decider.threshold
     assert fast.ask(QUESTIONS[2], FERRY, threshold=forced.no_answer_probability) == forced
     assert not fast.ask(QUESTIONS[0], FERRY, threshold=0)
 

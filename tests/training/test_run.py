@@ -11,11 +11,13 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import quoth
+from benchmarks.files import write_squad
 from quoth.data.example import Label
+from quoth.evaluation.folds import fingerprint
 from quoth.training import devices, export
 from quoth.training.api import Monitor
 from tests.support.commands import run, run_json
-from tests.support.files import serving, write_squad
+from tests.support.server import serving
 from tests.support.toy import as_flags, read_log, toy_examples
 
 QUICK = {"max_steps": 4, "evaluations": 1, "batch_size": 8}
@@ -38,28 +40,13 @@ def train(toy_settings, toy_file, tmp_path):
     return train
 
 
-@pytest.fixture(scope="module")
-def trained(toy_settings, toy_file, tmp_path_factory):
-    """A reader of each family, part of the way to knowing the toy task."""
-    quick = {"max_steps": 40, "evaluations": 4, "batch_size": 8, "learning_rate": 0.005}
-    return {
-        name: quoth.train(
-            name,
-            train=toy_file,
-            dev=toy_file,
-            out=tmp_path_factory.mktemp(name),
-            **toy_settings(name, **quick),
-        )
-        for name in ("bidaf-cpu", "bert-128")
-    }
-
-
 @pytest.mark.parametrize("name", ["bidaf-cpu", "bert-128"])
 def test_the_folder_scores_without_torch_as_the_run_reported(trained, toy_file, tmp_path, name):
     outcome = trained[name]
     assert run("fetch", outcome.folder, "--out", tmp_path, core_only=True).returncode == 0
-    scores = run_json("evaluate", toy_file, "--model", tmp_path, core_only=True)
+    scores = run_json("evaluate", toy_file, "--model", tmp_path, "--raw", core_only=True)
     assert scores["f1"] == pytest.approx(outcome.exported["f1"])
+    assert quoth.load(tmp_path).decider.calibration.fitted_on == fingerprint(toy_examples(16))
 
 
 def test_a_linear_head_is_also_a_hugging_face_folder(trained):

@@ -11,10 +11,13 @@ import typer
 
 import quoth
 from quoth.cli.ask import ask
+from quoth.cli.calibrate import calibrate
+from quoth.cli.ensemble import ensemble
 from quoth.cli.evaluate import evaluate
 from quoth.cli.fetch import fetch
 from quoth.cli.predict import predict
 from quoth.cli.recipes import recipes
+from quoth.cli.report import report
 from quoth.cli.terminal import note
 from quoth.cli.train import train
 from quoth.errors import QuothError
@@ -27,7 +30,7 @@ app = typer.Typer(
     # Typer's own tracebacks can print local variables, which hold users' text.
     pretty_exceptions_enable=False,
 )
-for command in (ask, predict, evaluate, fetch, train, recipes):
+for command in (ask, predict, evaluate, fetch, train, recipes, ensemble, calibrate, report):
     # \b keeps the lines of an example from being joined into a paragraph.
     text = (inspect.getdoc(command) or "").replace("\nExample", "\n\b\nExample")
     app.command(help=text)(command)

@@ -9,8 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from quoth.cli import options
-from quoth.cli.terminal import note, printable
-from quoth.documents.sentences import sentence_around
+from quoth.cli.terminal import note
 from quoth.errors import InputError
 from quoth.reading.answer import Answer
 from quoth.reading.checks import VISIBLE, check_count, check_text
@@ -33,8 +32,12 @@ def ask(
     text: Annotated[str | None, Option(help="The text itself, in place of files.")] = None,
     model: options.Model = None,
     top_k: Annotated[int, Option(help="Also list this many candidates.")] = 1,
+    explain: Annotated[
+        bool, Option("--explain", help="Show each member's answers, and how they were combined.")
+    ] = False,
     threshold: options.Threshold = None,
     always_answer: options.AlwaysAnswer = False,
+    raw: options.Raw = False,
     as_json: options.Json = False,
     precision: options.Precision = None,
     threads: options.Threads = None,
@@ -48,34 +51,44 @@ def ask(
     Example:
       quoth ask "When did the ferry start?" --text "The ferry started in 1987."
     """
+    from quoth.reading import explaining
+    from quoth.reading.decoding import MOST_CANDIDATES, SEPARATE
+    from quoth.reading.reader import Reader
+
     check_text("question", question)
-    check_count("--top-k", top_k)
+    check_count("--top-k", top_k, most=MOST_CANDIDATES)
     sources = _sources(paths or [], text)
     reader = options.load_reader(
         model,
         precision,
+        raw=raw,
         threads=threads,
         device=device,
         window=window,
         overlap=overlap,
         max_answer_tokens=max_answer_tokens,
     )
+    reader = Reader(reader.model, reader.deciding(threshold, always_answer))
     pairs = [(question, source.text) for source in sources]
-    answers = reader.ask_many(pairs, threshold=threshold, always_answer=always_answer)
+    readings = list(reader.model.read(pairs, SEPARATE if top_k > 1 else None))
+    answers = [reader.decider.decide(reading, question) for reading in readings]
     # Any file's answer beats no answer, which is only as sure as the least sure file.
-    answer, source = max(
-        zip(answers, sources, strict=True),
+    answer, source, reading = max(
+        zip(answers, sources, readings, strict=True),
         key=lambda found: found[0].confidence if found[0] else -found[0].confidence - 1,
     )
-    candidates = []
-    if top_k > 1:
-        found = [(a, s) for s in sources for a in reader.candidates(question, s.text, top_k)]
-        candidates = sorted(found, key=lambda pair: -pair[0].confidence)[:top_k]
+    candidates = [
+        (candidate, place)
+        for own, place in zip(readings, sources, strict=True)
+        for candidate in reader.decider.candidates(own, top_k, question)
+    ]
+    candidates = sorted(candidates, key=lambda pair: -pair[0].confidence)[:top_k]
+    explanation = explaining.explain(reader, reading) if explain else None
     if as_json:
-        listed = {"candidates": [_as_json(*pair) for pair in candidates]} if top_k > 1 else {}
-        print(json.dumps(_as_json(answer, source) | listed))
+        more = {"candidates": [_as_json(*pair) for pair in candidates], "explanation": explanation}
+        print(json.dumps(_as_json(answer, source) | {key: v for key, v in more.items() if v}))
     else:
-        _show(answer, source, candidates)
+        _show(answer, source, candidates, explanation)
 
 
 def _sources(paths: list[Path], text: str | None) -> list[Source]:
@@ -106,25 +119,18 @@ def _as_json(answer: Answer, source: Source) -> dict[str, Any]:
     return asdict(answer) | {"file": source.file if answer else None}
 
 
-def _show(answer: Answer, source: Source, candidates: list[tuple[Answer, Source]]) -> None:
-    from rich.console import Console
-    from rich.text import Text
+def _show(
+    answer: Answer,
+    source: Source,
+    candidates: list[tuple[Answer, Source]],
+    explanation: dict[str, Any] | None,
+) -> None:
+    from quoth.cli.show_answer import show_answer, show_explanation
 
-    console = Console(soft_wrap=True, highlight=False, emoji=False)
-
-    def show(heading: str, found: Answer, place: Source) -> None:
-        details = f"confidence {found.confidence:.0%}"
-        details += f", {printable(place.file)}" if found and place.file else ""
-        console.print(Text.assemble((heading, "bold"), (f"  ({details})", "dim")))
-        if found:
-            left, right = sentence_around(place.text, found.start, found.end)
-            before, after = place.text[left : found.start], place.text[found.end : right]
-            quote = printable(found.text)
-            marked = (quote, "bold reverse") if console.color_system else f"[{quote}]"
-            console.print(Text.assemble("  ", printable(before), marked, printable(after)))
-
-    show(printable(answer.text) or "No answer in this text.", answer, source)
+    show_answer(answer, source.text, source.file)
     if candidates:
-        console.print("\nCandidates")
+        print("\nCandidates")
     for rank, (candidate, place) in enumerate(candidates, start=1):
-        show(f"{rank}. {printable(candidate.text)}", candidate, place)
+        show_answer(candidate, place.text, place.file, prefix=f"{rank}. ")
+    if explanation:
+        show_explanation(explanation)

@@ -23,6 +23,7 @@ def evaluate(
     ] = None,
     threshold: options.Threshold = None,
     always_answer: options.AlwaysAnswer = False,
+    raw: options.Raw = False,
     as_json: options.Json = False,
     precision: options.Precision = None,
     threads: options.Threads = None,
@@ -36,11 +37,10 @@ def evaluate(
     Example:
       quoth evaluate squad2:dev --predictions predictions.json --json
     """
-    from quoth.data.named import squad_file
     from quoth.data.predictions import read_no_answer_probabilities, read_predictions
-    from quoth.data.squad import read_squad
-    from quoth.evaluation.answering import pairs_of
-    from quoth.evaluation.metric import require_labels, score
+    from quoth.evaluation.answering import pairs_of, read_labelled
+    from quoth.evaluation.folds import fingerprint
+    from quoth.evaluation.metric import score
     from quoth.reading.checks import check_probability
 
     if predictions and model:
@@ -51,8 +51,7 @@ def evaluate(
         raise InputError("--threshold needs no-answer probabilities; give --na-probs too")
     if threshold is not None and (always_answer or math.isnan(threshold)):
         raise InputError("give either a number as --threshold, or --always-answer")
-    examples = read_squad(squad_file(data))
-    require_labels(examples)
+    examples = read_labelled(data)
     if predictions:
         texts = read_predictions(predictions)
         doubts = read_no_answer_probabilities(na_probs) if na_probs else None
@@ -64,6 +63,7 @@ def evaluate(
         reader = options.load_reader(
             model,
             precision,
+            raw=raw,
             threads=threads,
             device=device,
             window=window,
@@ -74,7 +74,17 @@ def evaluate(
         answers = {example.id: answer for example, answer in zip(examples, results, strict=True)}
         texts = {name: answer.text for name, answer in answers.items()}
         doubts = {name: answer.no_answer_probability for name, answer in answers.items()}
-        usual = reader.threshold
+        usual, fitted = reader.decider.threshold, reader.decider.calibration
+        if (
+            fitted
+            and fitted.fitted_on == fingerprint(examples)
+            and threshold is None
+            and not always_answer
+        ):
+            note(
+                "this model's threshold was fitted on these very questions; "
+                "--raw ignores it, and 'quoth report' cross-validates it"
+            )
     limit = math.inf if always_answer else usual if threshold is None else threshold
     scores = score(examples, texts, doubts, limit)
     if "missing" in scores:

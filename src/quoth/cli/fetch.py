@@ -22,11 +22,15 @@ def fetch(
     Example:
       quoth fetch fast --out models/fast
     """
-    from quoth.reading import fetching, loading
+    from quoth.reading.copying import copy_model
+    from quoth.reading.loading import load
+    from quoth.reading.places import locate
+    from quoth.storage import atomic_folder
 
     if out is None:
-        loading.load(model, revision=revision)
+        load(model, revision=revision)
         note(f"{model or 'the default model'} is ready, and needs no network from now on")
-    else:
-        fetching.fetch(loading.locate(model, revision), out)
-        print(printable(str(out)))
+        return
+    with atomic_folder(out) as draft:
+        copy_model(locate(model, revision), draft, offline=True)
+    print(printable(str(out)))

@@ -36,6 +36,7 @@ Threshold = Annotated[
     Option(help="Abstain when the probability of no answer is above this. [default: the model's]"),
 ]
 AlwaysAnswer = Annotated[bool, Option("--always-answer", help="Never abstain.")]
+Raw = Annotated[bool, Option("--raw", help="Ignore a fitted threshold and calibration.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

@@ -1,6 +1,7 @@
 """quoth predict"""
 
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +9,23 @@ from typer import Option
 
 from quoth.cli import options
 from quoth.cli.terminal import note, with_progress
+from quoth.errors import InputError
 
 
 def predict(
     data: options.Data,
-    out: Annotated[Path, Option(help="Where to write {id: answer text}.")],
+    out: Annotated[Path | None, Option(help="Where to write {id: answer text}.")] = None,
+    candidates: Annotated[
+        Path | None,
+        Option(help="Also save what ensembles and reports need, as JSON Lines (.gz to compress)."),
+    ] = None,
     model: options.Model = None,
     na_probs: Annotated[
         Path | None, Option(help="Also write {id: probability of no answer} here.")
     ] = None,
     threshold: options.Threshold = None,
     always_answer: options.AlwaysAnswer = False,
+    raw: options.Raw = False,
     precision: options.Precision = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
@@ -34,28 +41,43 @@ def predict(
     from quoth.data.named import squad_file
     from quoth.data.predictions import write_by_id
     from quoth.data.squad import read_squad
-    from quoth.evaluation.answering import pairs_of
+    from quoth.evaluation.answering import read_all, short_names
+    from quoth.evaluation.saved import write_saved
+    from quoth.reading.presets import DEFAULT_PRESET
+    from quoth.reading.reader import Reader
     from quoth.storage import atomic_file
 
-    options.refuse_overwriting([data], [out, *([na_probs] if na_probs else [])])
+    if out is None and candidates is None:
+        raise InputError("there is nowhere to write; give --out, --candidates or both")
+    outputs = [path for path in (out, na_probs, candidates) if path]
+    options.refuse_overwriting([data], outputs)
     examples = read_squad(squad_file(data))
-    pairs = pairs_of(examples)
     reader = options.load_reader(
         model,
         precision,
+        raw=raw,
         threads=threads,
         device=device,
         window=window,
         overlap=overlap,
         max_answer_tokens=max_answer_tokens,
     )
-    # The outputs are opened first, so that a bad path fails before the work and not after it.
-    with atomic_file(out) as file, ExitStack() as stack:
-        doubts = stack.enter_context(atomic_file(na_probs)) if na_probs else None
-        results = reader.ask_many(pairs, threshold=threshold, always_answer=always_answer)
-        ids = [example.id for example in examples]
-        answers = dict(zip(ids, with_progress(results, len(ids)), strict=True))
-        write_by_id(file, {name: answer.text for name, answer in answers.items()})
-        if doubts:
-            write_by_id(doubts, {name: a.no_answer_probability for name, a in answers.items()})
-    note(f"answered {sum(map(bool, answers.values()))} of {len(ids)} questions; wrote {out}")
+    reader = Reader(reader.model, reader.deciding(threshold, always_answer))
+    with ExitStack() as stack:
+        # The outputs are opened first, so that a bad path fails before the work and not after it.
+        files = {path: stack.enter_context(atomic_file(path)) for path in outputs}
+        (name,) = short_names([model or DEFAULT_PRESET])
+        saved = read_all(reader, name, examples, with_progress)
+        answers = {e.id: reader.decider.decide(saved.readings[e.id], e.question) for e in examples}
+        if out:
+            write_by_id(files[out], {key: answer.text for key, answer in answers.items()})
+        if na_probs:
+            write_by_id(files[na_probs], {k: a.no_answer_probability for k, a in answers.items()})
+        if candidates:
+            results = ({"result": asdict(answer)} for answer in answers.values())
+            write_saved(
+                files[candidates], saved, compress=candidates.suffix == ".gz", extras=results
+            )
+    note(f"answered {sum(map(bool, answers.values()))} of {len(answers)} questions")
+    if doubtful := sum(answer.needs_review for answer in answers.values()):
+        note(f"{doubtful} results need review; a --candidates file marks which")

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -22,6 +22,18 @@ def printable(text: str) -> str:
 def note(message: str, kind: str = "note") -> None:
     """One line on stderr."""
     print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def score_table(rows: Mapping[str, Mapping[str, float]]) -> str:
+    """Named scores, with their expected calibration error, in columns."""
+    width = max(len(name) for name in rows) + 1
+    lines = [f"{'':<{width}}{'EM':>7}{'F1':>7}{'AvNA':>7}{'ECE':>7}{'Questions':>11}"]
+    lines += [
+        f"{printable(name):<{width}}{s['exact']:7.2f}{s['f1']:7.2f}{s['AvNA']:7.2f}"
+        f"{s['ece']:7.3f}{s['total']:11}"
+        for name, s in rows.items()
+    ]
+    return "\n".join(lines)
 
 
 def with_progress(items: Iterable[Item], total: int, unit: str = "questions") -> Iterator[Item]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from quoth.cli import options
-from quoth.cli.terminal import printable
+from quoth.cli.terminal import printable, score_table
 
 if TYPE_CHECKING:
     from quoth.training.api import Outcome
@@ -78,12 +78,8 @@ def _summary(outcome: "Outcome") -> str:
         "before": outcome.before,
         f"after step {outcome.best_step}": outcome.after,
         f"saved, {outcome.precision}": outcome.exported,
+        "calibrated, cross-validated": outcome.calibrated,
     }
-    lines = [f"{'On dev':<20}{'EM':>7}{'F1':>7}{'AvNA':>7}{'Questions':>11}"]
-    lines += [
-        f"{name:<20}{s['exact']:7.2f}{s['f1']:7.2f}{s['AvNA']:7.2f}{s['total']:11}"
-        for name, s in rows.items()
-        if s
-    ]
+    table = score_table({name: scores for name, scores in rows.items() if scores})
     spent = f"{outcome.steps} steps, {outcome.examples_seen} examples, {outcome.minutes:.1f} min"
-    return "\n".join([*lines, f"Wrote {printable(str(outcome.folder))} ({spent})"])
+    return f"{table}\nWrote {printable(str(outcome.folder))} ({spent})"

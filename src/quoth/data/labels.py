@@ -44,6 +44,21 @@ def verify(examples: Iterable[Example]) -> tuple[list[Example], list[Finding]]:
     return usable, findings
 
 
+def with_true_offsets(examples: Iterable[Example]) -> list[Example]:
+    """For scoring: every question and every label's text stay, and a false offset becomes None."""
+
+    def checked(example: Example, label: Label) -> Label:
+        found, _ = _place(example, label)
+        if found is None or len(found.text) != len(label.text.strip()):
+            return Label(label.text)
+        return Label(label.text.strip(), found.start)
+
+    return [
+        replace(e, labels=tuple(checked(e, label) for label in e.labels)) if e.labels else e
+        for e in examples
+    ]
+
+
 def _place(example: Example, label: Label) -> tuple[Label | None, Finding | None]:
     context, text = example.context, label.text.strip()
     if not text:
@@ -85,7 +100,7 @@ def _loosely(text: str) -> str:
             return "['\u2019]?s"
         return r"\s+" if character == " " else _QUOTES.get(character) or re.escape(character)
 
-    first, *rest = " ".join(text.split())
+    first, *rest = list(" ".join(text.split()))
     return (_QUOTES.get(first) or re.escape(first)) + "".join(map(piece, rest))
 
 

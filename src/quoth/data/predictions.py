@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 from quoth.data.json_file import read_json
 from quoth.errors import DataError
 
+PREDICTIONS = "predictions.json"
+
 
 def read_predictions(path: Path) -> dict[str, str]:
     """Each question's answer; "" is no answer."""

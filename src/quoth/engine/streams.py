@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -23,6 +24,18 @@ def run_in_order(
 
     If `items` raises, the results of all earlier items come first.
     """
+    with failing_last(items) as source:
+        first = list(islice(source, FEWEST_SIDE_BY_SIDE))
+        if len(first) < FEWEST_SIDE_BY_SIDE or engine.streams == 1:
+            for item in chain(first, source):
+                yield item, engine.run(inputs_of(item), alone=True)
+        else:
+            yield from _run_side_by_side(engine, chain(first, source), inputs_of)
+
+
+@contextmanager
+def failing_last(items: Iterable[Item]) -> Iterator[Iterator[Item]]:
+    """The items, which simply end at an error. It is raised when the block has finished."""
     failures: list[Exception] = []
 
     def until_failure() -> Iterator[Item]:
@@ -31,13 +44,7 @@ def run_in_order(
         except Exception as error:
             failures.append(error)
 
-    source = until_failure()
-    first = list(islice(source, FEWEST_SIDE_BY_SIDE))
-    if len(first) < FEWEST_SIDE_BY_SIDE or engine.streams == 1:
-        for item in chain(first, source):
-            yield item, engine.run(inputs_of(item), alone=True)
-    else:
-        yield from _run_side_by_side(engine, chain(first, source), inputs_of)
+    yield until_failure()
     if failures:
         raise failures[0]
 

@@ -52,10 +52,9 @@ class Graphs:
         )
         return self.open("float32")
 
-    def ship(self) -> None:
-        """Put the int8 graph in the checkpoint's own folder, so that it travels with the model."""
-        path = self.checkpoint.folder / self._name("int8")
-        write_built(path, self._find("int8") or self._build("int8"))
+    def ship(self, folder: Path) -> None:
+        """Put the int8 graph in a folder with these weights, so that it travels with them."""
+        write_built(folder / self._name("int8"), self._find("int8") or self._build("int8"))
 
     @cached_property
     def _fingerprint(self) -> str:

@@ -1,10 +1,30 @@
-"""Puts a file's questions to a reader."""
+"""Puts a file's questions to a reader, or takes the readings that were saved from one."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 from quoth.data.example import Example
+from quoth.data.named import squad_file
+from quoth.data.squad import read_squad
 from quoth.errors import DataError, InputError
+from quoth.evaluation.metric import require_labels
+from quoth.evaluation.saved import CANDIDATES, Saved, checksum, read_saved
 from quoth.reading.checks import check_pair
+from quoth.reading.ensemble import Ensemble
+from quoth.reading.loading import load
+from quoth.reading.manifest import MANIFEST
+from quoth.reading.places import ModelName
+from quoth.reading.reader import Reader
+from quoth.reading.spans import Reading
+
+Progress = Callable[[Iterable[Reading], int], Iterable[Reading]]
+"""Passes readings through, given how many there will be."""
+
+
+def silently(readings: Iterable[Reading], total: int) -> Iterable[Reading]:
+    """No progress is shown."""
+    return readings
 
 
 def pairs_of(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
@@ -15,3 +35,53 @@ def pairs_of(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
         except InputError as error:
             raise DataError(f"question {example.id!r}: {error}") from None
     return ((example.question, example.context) for example in examples)
+
+
+def read_labelled(name: str | os.PathLike[str]) -> list[Example]:
+    """A file's questions, all of which must be labelled."""
+    examples = read_squad(squad_file(Path(name)))
+    require_labels(examples)
+    return examples
+
+
+def read_all(reader: Reader, name: str, examples: Sequence[Example], progress: Progress) -> Saved:
+    """The reader's readings of every question."""
+    readings = progress(reader.model.read(pairs_of(examples)), len(examples))
+    return Saved(
+        name,
+        reader.decider,
+        reader.model.names if isinstance(reader.model, Ensemble) else (),
+        {example.id: reading for example, reading in zip(examples, readings, strict=True)},
+        {example.id: checksum(example) for example in examples},
+    )
+
+
+def saved_file(run: ModelName, inside: str = CANDIDATES) -> Path | None:
+    """The file that a run's name stands for: itself, or one `inside` a folder that is no model."""
+    is_model = any(os.path.isfile(Path(run, name)) for name in (MANIFEST, "config.json"))
+    paths = () if is_model else (Path(run), Path(run, inside))
+    return next((path for path in paths if os.path.isfile(path)), None)
+
+
+def readings_of(
+    run: ModelName, name: str, examples: Sequence[Example], progress: Progress
+) -> Saved:
+    """From saved candidates, or else from a model, which then reads the questions."""
+    path = saved_file(run)
+    return read_saved(path, name) if path else read_all(load(run), name, examples, progress)
+
+
+def short_names(runs: Sequence[ModelName]) -> list[str]:
+    """A different name for each run, with as little of its path as that takes."""
+
+    def name_of(run: ModelName, depth: int) -> str:
+        *folders, last = Path(os.path.abspath(run)).parts
+        stem = last.removesuffix(".gz").removesuffix(".jsonl").removesuffix(".json")
+        says_nothing = stem in ("candidates", "predictions") and len(Path(run).parts) > 1
+        return "/".join((folders if says_nothing else [*folders, stem])[-depth:])
+
+    names = [name_of(run, 1) for run in runs]
+    if len(set(names)) < len(set(map(str, runs))):
+        names = [name_of(run, min(2, len(Path(run).parts) or 1)) for run in runs]
+    earlier = [names[:index].count(name) for index, name in enumerate(names)]
+    return [f"{name} ({n + 1})" if n else name for name, n in zip(names, earlier, strict=True)]

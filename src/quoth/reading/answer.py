@@ -14,9 +14,11 @@ class Answer:
     start: int
     end: int
     confidence: float
-    """From 0 to 1: how sure the model is of this result, be it a quotation or no answer."""
+    """Once calibrated, the chance that this result, a quotation or no answer, is exactly right."""
     no_answer_probability: float
     """The probability of no answer against this span alone. The threshold is applied to it."""
+    needs_review: bool = False
+    """The model has a precision target, and this result is too doubtful to count towards it."""
 
     def __bool__(self) -> bool:
         return bool(self.text)

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from quoth.engine.interface import Floats
 from quoth.errors import ModelError
 from quoth.reading.boundaries import end_of, start_of
-from quoth.reading.spans import Reading, Span, best_first, distinct
+from quoth.reading.spans import KEPT, Reading, Span, best_first, distinct
 from quoth.reading.windows import Window, Windowing
 
 MOST_CANDIDATES = 1000
@@ -94,27 +94,32 @@ class Selection:
     pick: Callable[[Scores], Iterable[Span]]
     keep: int
 
+    def merge(self, kept: list[Span], scores: Scores) -> list[Span]:
+        """The best of the spans so far and of another window's."""
+        return list(islice(best_first([*kept, *self.pick(scores)]), self.keep))
 
-BEST_FIVE = Selection(lambda scores: islice(distinct(scores.spans()), 5), keep=5)
-"""Enough to answer, and to vote. They may overlap."""
 
-SEPARATE = Selection(lambda scores: scores.spans(apart=True), keep=4 * MOST_CANDIDATES)
+_BEST = Selection(lambda scores: islice(distinct(scores.spans()), KEPT), keep=KEPT)
+
+SEPARATE = Selection(lambda scores: scores.spans(apart=True), keep=2 * MOST_CANDIDATES)
 """A pool for `candidates`. It does not depend on k, so neither does the order of the result."""
 
 
-def gather(scored: Iterable[tuple[Window, Scores]], selection: Selection) -> Iterator[Reading]:
+def gather(
+    scored: Iterable[tuple[Window, Scores]], pool: Selection | None = None
+) -> Iterator[Reading]:
     """One reading for each question's run of windows, in memory that does not grow with them.
 
     A question has no answer only if none of its windows has one, so the lowest score counts.
     """
-    pool: list[Span] = []
-    probability, logit = 1.0, np.inf
     for window, scores in scored:
         nothing = scores.no_answer()
+        if window.is_first:
+            best: list[Span] = []
+            pooled: list[Span] = []
+            probability, logit = nothing.probability, nothing.logit
         probability, logit = min(probability, nothing.probability), min(logit, nothing.logit)
-        pool += selection.pick(scores)
-        if window.is_last or len(pool) > 2 * selection.keep:
-            pool = list(islice(best_first(pool), selection.keep))
+        best = _BEST.merge(best, scores)
+        pooled = pool.merge(pooled, scores) if pool else []
         if window.is_last:
-            yield Reading(tuple(pool), Span("", 0, 0, probability, logit))
-            pool, probability, logit = [], 1.0, np.inf
+            yield Reading(tuple(best), Span("", 0, 0, probability, logit), tuple(pooled))

@@ -1,6 +1,5 @@
 """From a preset, a hub name or a folder to a reader."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -13,17 +12,19 @@ from quoth.engine.transformer import Graphs
 from quoth.engine.words import open_vectors, open_word_engine
 from quoth.errors import InputError, ModelError, needs_extra
 from quoth.reading.checks import check_count
-from quoth.reading.hub import HUB_NAME, hub_folder, unknown_model
-from quoth.reading.manifest import MANIFEST, Manifest, read_manifest
+from quoth.reading.deciding import RAW
+from quoth.reading.ensemble import Ensemble
+from quoth.reading.manifest import MANIFEST, Manifest
 from quoth.reading.model import Model
-from quoth.reading.presets import DEFAULT_PRESET, PRESETS, HubModel
+from quoth.reading.places import ModelName, local_folder, locate, member_places, stored_manifest
+from quoth.reading.presets import Place
 from quoth.reading.reader import Reader
 from quoth.reading.samples import sample_windows
 from quoth.reading.subwords import SubwordTokenizer
 from quoth.reading.tokenizer_files import open_tokenizer
 from quoth.reading.windows import Windowing
 
-ModelName = str | os.PathLike[str]
+QUESTIONS_PER_TURN_AND_CORE = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,7 @@ def load(
     window: int | None = None,
     overlap: int | None = None,
     max_answer_tokens: int | None = None,
+    raw: bool = False,
     revision: str | None = None,
     token: str | bool | None = None,
 ) -> Reader:
@@ -65,50 +67,25 @@ def load(
 
     `precision` is int8 unless the model's folder says otherwise. `threads` defaults to the cores
     that the process may use. `window`, `overlap` and `max_answer_tokens` replace the model's own.
+    `raw` ignores a fitted threshold and calibration.
     `revision` and `token` are for the hub, which is contacted only for a model not yet cached.
     """
     runtime = Runtime(precision=precision, threads=threads, device=str(device), token=token)
     reader = open_reader(locate(model, revision), runtime)
     changes = {"window": window, "overlap": overlap, "max_answer_tokens": max_answer_tokens}
-    return Reader(reader.model.rewindowed(**changes), reader.threshold)
+    return Reader(reader.model.rewindowed(**changes), RAW if raw else reader.decider)
 
 
-def locate(model: ModelName | None, revision: str | None = None) -> Path | HubModel:
-    """What a name stands for. A model's folder comes before a preset or hub model of its name."""
-    if model is None:
-        name = DEFAULT_PRESET
-    elif not isinstance(model, str | os.PathLike):
-        raise InputError(f"the model is {type(model).__name__}; pass a name or a folder")
-    else:
-        name, folder = os.fspath(model), Path(os.path.expanduser(model))
-        is_name = isinstance(model, str) and bool(HUB_NAME.fullmatch(name))
-        holds_model = any(os.path.isfile(folder / file) for file in (MANIFEST, "config.json"))
-        if holds_model or (name and os.path.isdir(folder) and name not in PRESETS):
-            return folder
-        if os.path.isfile(folder) and name not in PRESETS:
-            raise ModelError(f"{folder} is a file; name the folder that holds the model")
-        if not is_name:
-            raise unknown_model(name)
-    preset = PRESETS.get(name, HubModel(name))
-    return HubModel(preset.name, revision or preset.revision)
-
-
-def local_folder(place: Path | HubModel, token: str | bool | None = None) -> Path:
-    """The folder itself, or the hub model's, downloaded if need be."""
-    return place if isinstance(place, Path) else hub_folder(place, token)
-
-
-def open_reader(
-    place: Path | HubModel, runtime: Runtime, tokenizer_folder: Path | None = None
-) -> Reader:
+def open_reader(place: Place, runtime: Runtime, tokenizer_folder: Path | None = None) -> Reader:
     """A reader with the model's own settings."""
     folder = local_folder(place, runtime.token)
-    stored = read_manifest(folder)
-    if stored is not None and stored.kind == "words":
-        return Reader(_open_word_model(folder, stored, runtime), stored.threshold)
+    manifest = stored_manifest(place, folder)
+    if manifest is not None and manifest.kind != "transformer":
+        opener = _open_word_model if manifest.kind == "words" else _open_ensemble
+        return Reader(opener(folder, manifest, runtime), manifest.decider)
     checkpoint = open_checkpoint(folder)
     require_answer_head(checkpoint, place)
-    manifest = manifest_of(checkpoint)
+    manifest = manifest or usual_manifest(checkpoint)
     tokenizer = SubwordTokenizer(
         open_tokenizer(tokenizer_folder or folder), verbatim=runtime.verbatim
     )
@@ -116,17 +93,17 @@ def open_reader(
         raise ModelError("the tokenizer has more tokens than the model; use the model's own")
     engine = _open_engine(checkpoint, manifest, tokenizer, runtime)
     model = Model(tokenizer, engine, manifest.windowing, longest_window(checkpoint.config))
-    return Reader(model, manifest.threshold)
+    return Reader(model, manifest.decider)
 
 
-def manifest_of(checkpoint: Checkpoint) -> Manifest:
-    """The folder's manifest, or the usual settings within the model's reach."""
+def usual_manifest(checkpoint: Checkpoint) -> Manifest:
+    """For a folder that has none: the usual settings, within the model's reach."""
     usual = Windowing()
     window = min(usual.window, longest_window(checkpoint.config) or usual.window)
-    return read_manifest(checkpoint.folder) or Manifest(windowing=usual.changed(window=window))
+    return Manifest(windowing=usual.changed(window=window))
 
 
-def require_answer_head(checkpoint: Checkpoint, place: Path | HubModel) -> None:
+def require_answer_head(checkpoint: Checkpoint, place: Place) -> None:
     """transformers would put a random head on such a model, and answer nonsense."""
     heads = ("qa_outputs.", "start_logits.", "splinter_qass.")
     if not any(name.startswith(heads) for name in checkpoint.tensors):
@@ -140,7 +117,7 @@ def graphs_of(
     checkpoint: Checkpoint, manifest: Manifest, tokenizer: SubwordTokenizer, runtime: Runtime
 ) -> Graphs:
     """The ONNX graphs of a supported checkpoint."""
-    window = min(Windowing().window, longest_window(checkpoint.config) or Windowing().window)
+    window = usual_manifest(checkpoint).windowing.window
     return Graphs(
         checkpoint=checkpoint,
         head=manifest.head,
@@ -150,11 +127,24 @@ def graphs_of(
     )
 
 
+def _open_ensemble(folder: Path, manifest: Manifest, runtime: Runtime) -> Ensemble:
+    if manifest.rule is None or not manifest.members:
+        raise ModelError(
+            f"{folder / MANIFEST} names no rule or no members; make the ensemble again"
+        )
+    manifest.rule.check(len(manifest.members))
+    places = member_places(folder, manifest.members)
+    return Ensemble(
+        tuple(member.name for member in manifest.members),
+        tuple(open_reader(place, runtime).model for place in places),
+        manifest.rule,
+        turn=QUESTIONS_PER_TURN_AND_CORE * runtime.cores,
+    )
+
+
 def _open_word_model(folder: Path, manifest: Manifest, runtime: Runtime) -> Model:
     from quoth.reading.words import VOCABULARY, WordTokenizer  # its patterns are slow to compile
 
-    if runtime.device != "cpu":
-        raise InputError("word-level models answer on the CPU; leave out the device")
     tokenizer = WordTokenizer.open(folder)
     if tokenizer.size != len(open_vectors(folder)):
         raise damaged(folder / VOCABULARY, ValueError("it does not match the vectors"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from quoth.engine.interface import Engine, Floats, Inputs
 from quoth.engine.streams import run_in_order
@@ -9,6 +10,22 @@ from quoth.reading.decoding import Scores, Selection, gather
 from quoth.reading.spans import Reading
 from quoth.reading.tokens import Tokenizer
 from quoth.reading.windows import Window, Windowing, cut_windows
+
+
+class Source(Protocol):
+    """Where readings come from: one model, or an ensemble."""
+
+    @property
+    def precision(self) -> str:
+        """The arithmetic that is really in use."""
+
+    def rewindowed(self, **changes: int | None) -> "Source":
+        """The same, reading in other windows."""
+
+    def read(
+        self, pairs: Iterable[tuple[str, str]], pool: Selection | None = None
+    ) -> Iterator[Reading]:
+        """A reading for each question and context, lazily and in order."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +49,9 @@ class Model:
         """The same network, reading in other windows."""
         return replace(self, windowing=self.windowing.changed(**changes))
 
-    def read(self, pairs: Iterable[tuple[str, str]], selection: Selection) -> Iterator[Reading]:
+    def read(
+        self, pairs: Iterable[tuple[str, str]], pool: Selection | None = None
+    ) -> Iterator[Reading]:
         """A reading for each question and context, lazily and in order."""
         windows = (
             window
@@ -43,7 +62,7 @@ class Model:
         scored = (
             (w, Scores(w, self._at_slots(w, logits), self.windowing)) for w, logits in results
         )
-        return gather(scored, selection)
+        return gather(scored, pool)
 
     def logits(self, window: Window) -> Floats:
         """One window's start and end logits: of "no answer", then of each context token."""

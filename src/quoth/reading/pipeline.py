@@ -14,8 +14,9 @@ from quoth.errors import InputError
 from quoth.reading.checks import check_count, check_pair
 from quoth.reading.decoding import MOST_CANDIDATES, Scores, Selection
 from quoth.reading.hub import hub_folder
-from quoth.reading.loading import Runtime, locate, open_reader
-from quoth.reading.model import Model
+from quoth.reading.loading import Runtime, open_reader
+from quoth.reading.model import Source
+from quoth.reading.places import locate
 from quoth.reading.presets import HubModel
 from quoth.reading.spans import Reading, Span
 
@@ -66,12 +67,14 @@ class Options:
                 )
         return replace(self, **{name: v for name, v in changes.items() if v is not None})
 
-    def apply(self, model: Model) -> Model:
-        """The model, reading in the windows that these options ask for."""
-        window = self.max_seq_len or min(384, model.longest_window or 384)
+    def apply(self, model: Source) -> Source:
+        """The model, reading in the windows that these options ask for, or else in its own."""
+        overlap = self.doc_stride
+        if overlap is None and self.max_seq_len is not None:
+            overlap = min(self.max_seq_len // 2, 128)
         return model.rewindowed(
-            window=window,
-            overlap=min(window // 2, 128) if self.doc_stride is None else self.doc_stride,
+            window=self.max_seq_len,
+            overlap=overlap,
             max_question_tokens=self.max_question_len,
             max_answer_tokens=self.max_answer_len,
         )
@@ -92,7 +95,7 @@ class Options:
 
     def results(self, reading: Reading) -> Result | list[Result]:
         """One answer as a dict, or several as a list."""
-        spans = list(reading.spans)
+        spans = list(reading.pool)
         if self.handle_impossible_answer or not spans:
             spans.append(reading.no_answer)
         best = sorted(spans, key=lambda span: -span.probability)[: self.top_k]
@@ -107,7 +110,7 @@ class Pipeline:
 
     task = TASK
 
-    def __init__(self, model: Model, options: Options, *, keep_alive: object = None) -> None:
+    def __init__(self, model: Source, options: Options, *, keep_alive: object = None) -> None:
         options.apply(model)  # a window that does not fit is refused now, not at the first call
         self._model = model
         self._options = options

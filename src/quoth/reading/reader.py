@@ -1,14 +1,15 @@
 """The object that users ask."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import tee
 
 from quoth.errors import InputError
 from quoth.reading.answer import Answer
 from quoth.reading.checks import check_count, check_pair, check_probability
-from quoth.reading.decoding import BEST_FIVE, MOST_CANDIDATES, SEPARATE
-from quoth.reading.model import Model
-from quoth.reading.spans import Reading, Span, apart
+from quoth.reading.deciding import RAW, Decider
+from quoth.reading.decoding import MOST_CANDIDATES, SEPARATE
+from quoth.reading.model import Source
 
 
 class Reader:
@@ -17,9 +18,9 @@ class Reader:
     Any number of threads may share one reader.
     """
 
-    def __init__(self, model: Model, threshold: float = 0.5) -> None:
+    def __init__(self, model: Source, decider: Decider = RAW) -> None:
         self.model = model
-        self.threshold = threshold
+        self.decider = decider
 
     @property
     def precision(self) -> str:
@@ -56,11 +57,9 @@ class Reader:
         """
         if not isinstance(pairs, Iterable):
             raise InputError(f"expected (question, context) pairs, but got {type(pairs).__name__}")
-        if always_answer and threshold is not None:
-            raise InputError("a threshold has no effect when always answering; give only one")
-        limit = self.threshold if threshold is None else check_probability("threshold", threshold)
-        readings = self.model.read(map(check_pair, pairs), BEST_FIVE)
-        return (decide(reading, 1.0 if always_answer else limit) for reading in readings)
+        decider = self.deciding(threshold, always_answer)
+        to_read, asked = tee(map(check_pair, pairs))
+        return (decider.decide(reading, next(asked)[0]) for reading in self.model.read(to_read))
 
     def candidates(self, question: str, context: str, top_k: int = 5) -> list[Answer]:
         """The best `top_k` quotations, differently worded and not overlapping, best first.
@@ -69,15 +68,13 @@ class Reader:
         """
         count = check_count("top_k", top_k, most=MOST_CANDIDATES)
         (reading,) = self.model.read([check_pair((question, context))], SEPARATE)
-        return [_answer(reading, span) for span in islice(apart(reading.spans), count)]
+        return self.decider.candidates(reading, count, question)
 
-
-def decide(reading: Reading, threshold: float) -> Answer:
-    """The best span, or no answer if that is more probable than the threshold allows."""
-    if reading.spans and reading.doubt() <= threshold:
-        return _answer(reading, reading.spans[0])
-    return Answer("", 0, 0, reading.no_answer.probability, reading.doubt())
-
-
-def _answer(reading: Reading, span: Span) -> Answer:
-    return Answer(span.text, span.start, span.end, span.probability, reading.doubt(span))
+    def deciding(self, threshold: float | None, always_answer: bool) -> Decider:
+        """The model's decider, with the caller's threshold if there is one."""
+        if always_answer and threshold is not None:
+            raise InputError("a threshold has no effect when always answering; give only one")
+        if threshold is None and not always_answer:
+            return self.decider
+        limit = 1.0 if always_answer else check_probability("threshold", threshold)
+        return replace(self.decider, threshold=limit)

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+KEPT = 5
+"""The spans in a reading: enough to answer, and to vote. They may overlap."""
+
 
 @dataclass(frozen=True)
 class Span:
@@ -28,6 +31,10 @@ class Reading:
 
     spans: tuple[Span, ...]
     no_answer: Span
+    pool: tuple[Span, ...] = ()
+    """A longer list, if one was asked for."""
+    members: tuple["Reading", ...] = ()
+    """In an ensemble, the readings of the members that were asked."""
 
     def doubt(self, span: Span | None = None) -> float:
         """The probability of no answer against one span alone, by default the best."""
@@ -46,8 +53,8 @@ def distinct(spans: Iterable[Span]) -> Iterator[Span]:
     """The first span of each wording."""
     seen = set()
     for span in spans:
-        if span.wording not in seen:
-            seen.add(span.wording)
+        if (wording := span.wording) not in seen:
+            seen.add(wording)
             yield span
 
 

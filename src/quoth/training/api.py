@@ -39,7 +39,9 @@ class Outcome:
     after: dict[str, float]
     """The best weights' scores on the same questions."""
     exported: dict[str, float]
-    """The saved folder's scores on all of dev."""
+    """The saved folder's raw scores on all of dev."""
+    calibrated: dict[str, float]
+    """The same with its fitted threshold and confidence, cross-validated."""
 
 
 def train(

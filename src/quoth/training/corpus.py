@@ -3,16 +3,15 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.data.example import Example, Label
-from quoth.data.labels import Finding, verify
+from quoth.data.example import Example
+from quoth.data.labels import Finding, verify, with_true_offsets
 from quoth.data.named import squad_file
 from quoth.data.squad import read_squad
 from quoth.errors import DataError, InputError
-from quoth.evaluation.answering import pairs_of
-from quoth.evaluation.metric import require_labels
+from quoth.evaluation.answering import pairs_of, read_labelled
 from quoth.reading.checks import check_pair
 from quoth.training.recipe import Recipe
 from quoth.training.splits import LONG_CONTEXT, hold_out, invent_no_answers, shorten
@@ -49,7 +48,8 @@ def read_corpus(
         note(f"held out {len(dev)} questions as the dev set{made}")
         dev += invented
     else:
-        dev = _read_dev(squad_file(dev_file))
+        dev = with_true_offsets(read_labelled(dev_file))
+        pairs_of(dev)  # refuses a bad question now
         seen = {example.context for example in train}
         if shared := sum(example.context in seen for example in dev):
             note(f"{shared} dev questions share a context with training; their scores flatter")
@@ -82,22 +82,6 @@ def _usable(examples: Sequence[Example]) -> tuple[list[Example], list[Finding]]:
             faults.append(Finding(example.id, "left out", str(error)))
     usable, findings = verify(readable)
     return usable, faults + findings
-
-
-def _read_dev(path: Path) -> list[Example]:
-    """Every question is scored, even one whose answer cannot be placed."""
-    examples = read_squad(path)
-    require_labels(examples)
-    pairs_of(examples)
-    placed = {example.id: example.labels or () for example in verify(examples)[0]}
-
-    def with_offsets(example: Example) -> Example:
-        found = placed.get(example.id, ())
-        texts = {label.text for label in found}
-        rest = (Label(a.text) for a in example.labels or () if a.text.strip() not in texts)
-        return replace(example, labels=(*found, *rest))
-
-    return [with_offsets(example) for example in examples]
 
 
 def _is_placed(example: Example) -> bool:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from safetensors import SafetensorError
@@ -15,15 +16,15 @@ from quoth.engine.transformer import GRAPHS
 from quoth.engine.words import GRAPH_FILES
 from quoth.errors import ModelError, QuothError, QuothWarning, first_line
 from quoth.evaluation.answering import pairs_of
-from quoth.reading.decoding import BEST_FIVE
+from quoth.evaluation.reliability import raw_scores
+from quoth.reading.deciding import RAW
 from quoth.reading.loading import Runtime, open_reader
 from quoth.reading.manifest import Manifest, write_manifest
 from quoth.reading.model import Model
-from quoth.reading.reader import decide
 from quoth.reading.spans import Reading
 from quoth.storage import naming_write_errors
 from quoth.training.learner import Learner
-from quoth.training.scoring import Judge, Judgement, raw_scores
+from quoth.training.scoring import Judge, Judgement
 
 WINDOWS_COMPARED = 6
 # A GPU's float32 is not exactly a CPU's.
@@ -77,18 +78,17 @@ class Exporter:
             count = len(trained.readings)
             lost = trained.scores["f1"] - raw_scores(dev[:count], readings[:count])["f1"]
             pairs = zip(trained.readings, readings, strict=False)
-            same = sum(decide(a, 0.5).text == decide(b, 0.5).text for a, b in pairs) / count
+            same = sum(RAW.decide(a).text == RAW.decide(b).text for a, b in pairs) / count
             keep = lost <= max(MOST_F1_LOST, 100 / count) and same >= LEAST_SAME
             note(
                 f"int8 gives the trained network's answer on {same:.1%} of {count} dev questions, "
                 f"and changes F1 by {-lost:+.2f}: {'kept' if keep else 'using float32'}"
             )
             if keep:
-                write_manifest(folder, replace(self.manifest, precision="int8"))
                 return "int8", readings
         (folder / GRAPH_FILES["int8"]).unlink(missing_ok=True)
         shutil.rmtree(folder / GRAPHS, ignore_errors=True)
-        return "float32", list(self._open(folder, "float32").read(pairs_of(dev), BEST_FIVE))
+        return "float32", list(self._open(folder, "float32").read(pairs_of(dev)))
 
     def _read_in_int8(
         self, folder: Path, dev: Sequence[Example], note: Callable[[str], None]
@@ -96,7 +96,7 @@ class Exporter:
         try:
             self.learner.add_int8(folder)
             model = self._open(folder, "int8")
-            return list(model.read(pairs_of(dev), BEST_FIVE)) if model.precision == "int8" else None
+            return list(model.read(pairs_of(dev))) if model.precision == "int8" else None
         except Exception as error:  # whatever goes wrong here must not cost the finished run
             note(f"int8 failed ({first_line(error)}): using float32")
             return None
@@ -105,4 +105,4 @@ class Exporter:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", QuothWarning)  # a failed probe shows as float32
             runtime = Runtime(precision=precision, threads=self.threads, cache=False)
-            return open_reader(folder, runtime).model
+            return cast(Model, open_reader(folder, runtime).model)

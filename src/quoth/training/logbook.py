@@ -2,7 +2,6 @@
 
 import json
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,8 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from quoth.data.log import LOG, read_log
 from quoth.storage import atomic_file, naming_write_errors
-
-LOG = "log.jsonl"
 
 
 class Logbook:
@@ -22,12 +20,9 @@ class Logbook:
         """Entries after the step `resumed_at` are dropped: those steps will be taken again."""
         self._log = folder / LOG
         self._events = folder / "tensorboard" / "events.out.tfevents.quoth"
-        kept = []
-        if resumed_at is not None and self._log.exists():
-            for line in self._log.read_bytes().splitlines():
-                with suppress(ValueError):  # a killed run may leave half a line
-                    kept.append(json.loads(line))
-            kept = [entry for entry in kept if entry["step"] <= resumed_at]
+        kept = (
+            [] if resumed_at is None else [e for e in read_log(folder) if e["step"] <= resumed_at]
+        )
         with atomic_file(self._log) as log, atomic_file(self._events) as events:
             RecordWriter(events).write(Event(file_version="brain.Event:2").SerializeToString())
             for entry in kept:

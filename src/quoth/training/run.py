@@ -13,8 +13,10 @@ import torch
 from quoth.data.example import Example
 from quoth.data.labels import Finding
 from quoth.errors import DataError, InputError
-from quoth.reading.loading import local_folder, locate
-from quoth.reading.manifest import read_manifest
+from quoth.evaluation.calibrating import fit_and_judge
+from quoth.reading.deciding import RAW
+from quoth.reading.manifest import write_manifest
+from quoth.reading.places import local_folder, locate, stored_manifest
 from quoth.reading.windows import Windowing
 from quoth.storage import atomic_file
 from quoth.training.api import Monitor, Outcome
@@ -27,7 +29,7 @@ from quoth.training.learner import Learner
 from quoth.training.loop import Loop
 from quoth.training.recipe import Recipe
 from quoth.training.run_folder import RunFolder
-from quoth.training.scoring import Judge, raw_scores
+from quoth.training.scoring import Judge
 from quoth.training.targets import label_windows
 from quoth.training.transformer_learner import TransformerLearner
 from quoth.training.word_learner import WordLearner
@@ -68,11 +70,14 @@ def make_learner(recipe: Recipe, examples: Sequence[Example]) -> Learner:
         return WordLearner.new(recipe, examples)
     if recipe.encoder is None or recipe.word_vectors:
         raise InputError(f"{recipe.name} starts from an encoder and takes no word vectors")
-    source = local_folder(locate(recipe.encoder))
-    stored = read_manifest(source)
+    place = locate(recipe.encoder)
+    source = local_folder(place)
+    stored = stored_manifest(place, source)
+    if stored is not None and stored.kind == "ensemble":
+        raise InputError(f"{recipe.encoder} is an ensemble; train its members one at a time")
     if recipe.continues and stored is not None and stored.kind == "words":
         return WordLearner.continued(recipe, source, stored)
-    return TransformerLearner(recipe, source)
+    return TransformerLearner(recipe, source, stored)
 
 
 def choose_windowing(recipe: Recipe, learner: Learner, examples: Sequence[Example]) -> Windowing:
@@ -162,6 +167,12 @@ def _finish(loop: Loop, exporter: Exporter, dev: list[Example]) -> Outcome:
     draft = folder.work / "model"
     exporter.write(draft)
     precision, readings = exporter.choose_precision(draft, dev, trained, loop.monitor.note)
+    calibrated = fit_and_judge(dev, readings, RAW if best_step else exporter.manifest.decider)
+    for message in calibrated.notes:
+        loop.monitor.note(f"calibration: {message}")
+    write_manifest(
+        draft, replace(exporter.manifest, precision=precision).deciding_by(calibrated.decider)
+    )
     folder.finish(draft)
     return Outcome(
         folder=folder.path,
@@ -172,5 +183,6 @@ def _finish(loop: Loop, exporter: Exporter, dev: list[Example]) -> Outcome:
         precision=precision,
         before=position.before,
         after=trained.scores,
-        exported=raw_scores(dev, readings),
+        exported=calibrated.raw,
+        calibrated=calibrated.cross_validated,
     )

@@ -6,19 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from quoth.engine.checkpoint import SHARD_INDEX, WEIGHTS
 from quoth.engine.transformer import GRAPHS
-from quoth.engine.words import GRAPH_FILES, VECTORS
 from quoth.errors import DataError
-from quoth.reading.hub import SMALL_FILES
+from quoth.reading.copying import MODEL_FILES
 from quoth.reading.manifest import MANIFEST
-from quoth.reading.words import VOCABULARY
 from quoth.storage import naming_write_errors
 from quoth.training.checkpoints import read_facts
 
 # A resumed run may differ in these, since they do not change what is learnt.
 MAY_CHANGE = ("device", "threads", "tokens_per_pass", "checkpoint_minutes", "description", "name")
-_MODEL_FILES = (WEIGHTS, SHARD_INDEX, VECTORS, VOCABULARY, *GRAPH_FILES.values(), *SMALL_FILES)
 
 
 @dataclass(frozen=True)
@@ -92,7 +88,7 @@ class RunFolder:
     def finish(self, model: Path) -> None:
         """Move a finished model in. An older one stays usable until this moment."""
         with naming_write_errors(self.path):
-            for name in _MODEL_FILES:
+            for name in MODEL_FILES:
                 (self.path / name).unlink(missing_ok=True)
             shutil.rmtree(self.path / GRAPHS, ignore_errors=True)
             # The weights go last: without its manifest, a folder could open and answer wrongly.

@@ -7,9 +7,8 @@ import torch
 
 from quoth.data.example import Example
 from quoth.engine.interface import Floats
-from quoth.evaluation.metric import score
-from quoth.reading.decoding import BEST_FIVE, Scores, gather
-from quoth.reading.reader import decide
+from quoth.evaluation.reliability import raw_scores
+from quoth.reading.decoding import Scores, gather
 from quoth.reading.spans import Reading
 from quoth.reading.windows import Windowing
 from quoth.training.batches import collate, passes, summed_loss
@@ -49,7 +48,7 @@ class Judge:
             (item.window, Scores(item.window, own, self._windowing))
             for item, own in zip(self.items, logits, strict=True)
         )
-        readings = list(gather(scored, BEST_FIVE))
+        readings = list(gather(scored))
         return Judgement({"loss": loss} | raw_scores(self.examples, readings), readings)
 
     @torch.no_grad()
@@ -68,9 +67,3 @@ class Judge:
                 ]
         placed = sum(item.target is not None for item in items)
         return [found[id(item)] for item in items], loss / max(placed, 1)
-
-
-def raw_scores(examples: Sequence[Example], readings: Sequence[Reading]) -> dict[str, float]:
-    """The official scores, with nothing fitted."""
-    pairs = zip(examples, readings, strict=True)
-    return score(examples, {example.id: decide(reading, 0.5).text for example, reading in pairs})

@@ -1,7 +1,7 @@
 """A Hugging Face encoder, which is saved as a Hugging Face folder again."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from torch import nn
@@ -10,7 +10,7 @@ from quoth.engine.checkpoint import open_checkpoint
 from quoth.engine.encoder import is_supported, longest_window
 from quoth.networks import transformer
 from quoth.networks.layers import Batch
-from quoth.reading.loading import Runtime, graphs_of, manifest_of, require_answer_head
+from quoth.reading.loading import Runtime, graphs_of, require_answer_head, usual_manifest
 from quoth.reading.manifest import Manifest
 from quoth.reading.subwords import SubwordTokenizer
 from quoth.reading.tokenizer_files import TOKENIZER_FILES, open_tokenizer
@@ -21,9 +21,9 @@ from quoth.training.recipe import Recipe
 class TransformerLearner:
     """Starts from a pretrained encoder or, if the recipe continues, from a trained reader."""
 
-    def __init__(self, recipe: Recipe, source: Path) -> None:
+    def __init__(self, recipe: Recipe, source: Path, stored: Manifest | None) -> None:
         checkpoint = open_checkpoint(source)
-        start = manifest_of(checkpoint)
+        start = stored or usual_manifest(checkpoint)
         if recipe.continues:
             require_answer_head(checkpoint, Path(str(recipe.encoder)))
         config = network_config(transformer, {"head": start.head} | recipe.network)
@@ -33,7 +33,7 @@ class TransformerLearner:
         self.tokenizer = SubwordTokenizer(open_tokenizer(source))
         self.longest_window = longest_window(checkpoint.config)
         table = {"network": {"kind": "transformer", **asdict(config)}}
-        self.manifest = Manifest(head=config.head, windowing=start.windowing, recipe=table)
+        self.manifest = replace(start, head=config.head, source=None, recipe=table)
 
     def feed(self, batch: Batch) -> Batch:
         """It takes the batch as it is."""
@@ -55,4 +55,4 @@ class TransformerLearner:
         """The engine's own graph, for the encoders that it has."""
         checkpoint = open_checkpoint(folder)
         if is_supported(checkpoint.config):
-            graphs_of(checkpoint, self.manifest, self.tokenizer, Runtime()).ship()
+            graphs_of(checkpoint, self.manifest, self.tokenizer, Runtime()).ship(folder)

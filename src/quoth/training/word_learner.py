@@ -86,6 +86,7 @@ class WordLearner:
             raise ModelError(
                 f"the weights in {folder} do not fit this network; leave its sizes as they were"
             ) from error
+        learner.manifest = learner.manifest.deciding_by(manifest.decider)
         return learner
 
     def feed(self, batch: Batch) -> Batch:

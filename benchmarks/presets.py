@@ -1,0 +1,70 @@
+"""Fits the presets on SQuAD dev, and prints their cross-validated scores.
+
+With --write, the fitted values go into the package.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks import machine
+from quoth.data.example import Example
+from quoth.evaluation.answering import read_labelled, readings_of, silently
+from quoth.evaluation.fitting import fit
+from quoth.evaluation.folds import folds
+from quoth.evaluation.reliability import raw_scores, score_answers
+from quoth.evaluation.search import Choice, Search
+from quoth.reading.deciding import RAW
+from quoth.reading.manifest import read_manifest, write_manifest
+from quoth.reading.presets import PRESET_FOLDER, ROBERTA_BASE, TINYROBERTA
+from quoth.reading.rules import Rule
+
+MOST_PASSED_ON = 0.3
+
+
+def choose(preset: str, table: Search, known: Sequence[int]) -> Choice:
+    if preset == "balanced":
+        return table.cut_off(MOST_PASSED_ON, known)
+    return Choice((0,) if preset == "fast" else (0, 1), Rule("max-pair"))
+
+
+def member_readings(examples: list[Example], runs: Sequence[str]) -> Search:
+    columns = [readings_of(run, run, examples, silently).of(examples) for run in runs]
+    return Search(examples, list(zip(*columns, strict=True)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", default=machine.default_data("dev"))
+    names = [TINYROBERTA.name, ROBERTA_BASE.name]
+    parser.add_argument("--members", nargs=2, default=names, help="or their saved candidates")
+    parser.add_argument("--write", action="store_true")
+    arguments = parser.parse_args()
+    examples = read_labelled(Path(arguments.data))
+    table = member_readings(examples, arguments.members)
+
+    print("| Preset | Raw EM / F1 | Raw ECE | Calibrated EM / F1 | ECE | Asks the second |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for preset in ("fast", "balanced", "best"):
+        readings, answers = {}, {}
+        for known, held in folds(examples):  # the cut-off and the calibration are fitted together
+            combined = list(map(choose(preset, table, known).combine, table.readings))
+            decider = fit([examples[i] for i in known], [combined[i] for i in known], RAW)
+            readings |= {index: combined[index] for index in held}
+            answers |= {index: decider.decide(combined[index]) for index in held}
+        raw = raw_scores(examples, [readings[index] for index in sorted(readings)])
+        fitted = score_answers(examples, [answers[index] for index in sorted(answers)])
+        cells = [f"{s['exact']:.2f} / {s['f1']:.2f} | {s['ece']:.3f}" for s in (raw, fitted)]
+        second = sum(len(reading.members) > 1 for reading in readings.values()) / len(readings)
+        print(f"| `{preset}` | {' | '.join(cells)} | {second:.0%} |")
+        if arguments.write:
+            choice = choose(preset, table, list(range(len(examples))))
+            decider = fit(examples, list(map(choice.combine, table.readings)), RAW)
+            manifest = read_manifest(PRESET_FOLDER / preset).deciding_by(decider)
+            rule = choice.rule if manifest.members else None
+            write_manifest(PRESET_FOLDER / preset, replace(manifest, rule=rule))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The report: runs in; figures, and one self-contained page, out."""

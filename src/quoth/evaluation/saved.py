@@ -1,0 +1,104 @@
+"""The candidates file: a model's readings, from which ensembles and reports need no model."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import TypeAdapter, ValidationError
+
+from quoth.data.example import Example
+from quoth.data.json_file import parse_json, read_unzipped
+from quoth.errors import DataError
+from quoth.reading.deciding import Decider
+from quoth.reading.spans import Reading
+
+FORMAT, FORMAT_VERSION = "quoth-candidates", 1
+CANDIDATES = "candidates.jsonl.gz"
+
+
+@dataclass(frozen=True)
+class Saved:
+    """One model's readings of some questions."""
+
+    name: str
+    decider: Decider
+    member_names: tuple[str, ...]
+    readings: dict[str, Reading]
+    checks: dict[str, int]
+    """For each id, a checksum of the question and its context."""
+
+    def of(self, examples: Sequence[Example]) -> list[Reading]:
+        """The readings of these questions, which must be the very ones that were read."""
+        self.require({example.id: checksum(example) for example in examples})
+        return [self.readings[example.id] for example in examples]
+
+    def require(self, checks: dict[str, int]) -> None:
+        """Ids alone prove nothing: many files number their questions from 1."""
+        for name, check in checks.items():
+            if self.checks.get(name) != check:
+                fault = "another question or context for" if name in self.checks else "nothing for"
+                raise DataError(
+                    f"the candidates of {self.name} have {fault} {name!r}; "
+                    "make them all with 'quoth predict --candidates' on the same data"
+                )
+
+
+def checksum(example: Example) -> int:
+    """Of a question and its context."""
+    return zlib.crc32(f"{example.question}\0{example.context}".encode())
+
+
+def write_saved(
+    file: BinaryIO, saved: Saved, *, compress: bool, extras: Iterable[dict[str, Any]] = ()
+) -> None:
+    """A header line, then a line for each question, with its entry of `extras` if there is one."""
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "model": saved.name}
+    header |= {"members": saved.member_names, "decider": asdict(saved.decider)}
+    more = iter(extras)
+    with gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as out:
+        out.write(json.dumps(header).encode() + b"\n")
+        for name, reading in saved.readings.items():
+            row = {"id": name, "check": saved.checks[name], **next(more, {}), **_plain(reading)}
+            out.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
+
+
+def is_saved(path: Path) -> bool:
+    """Whether a file holds candidates, rather than, say, predictions."""
+    return FORMAT.encode() in read_unzipped(path)[:64]
+
+
+def read_saved(path: Path, name: str) -> Saved:
+    """The file's readings, under the name that the user knows them by."""
+    if not is_saved(path):
+        raise DataError(f"{path} holds no candidates; make it with 'quoth predict --candidates'")
+    lines = [
+        (n, line) for n, line in enumerate(read_unzipped(path).splitlines(), 1) if line.strip()
+    ]
+    header, *rows = (parse_json(line, path, number) for number, line in lines)
+    adapter = TypeAdapter(Reading)
+    try:
+        if header["format_version"] != FORMAT_VERSION:
+            raise DataError(f"{path} was written by a later quoth; upgrade quoth")
+        return Saved(
+            name,
+            TypeAdapter(Decider).validate_python(header["decider"]),
+            tuple(header["members"]),
+            {row["id"]: adapter.validate_python(row) for row in rows},
+            {row["id"]: row["check"] for row in rows},
+        )
+    except (ValidationError, KeyError, TypeError) as error:
+        raise DataError(f"{path} has a damaged line; make it again with 'quoth predict'") from error
+
+
+def _plain(reading: Reading) -> dict[str, Any]:
+    members = {"members": list(map(_plain, reading.members))} if reading.members else {}
+    return {
+        "spans": list(map(vars, reading.spans)),
+        "no_answer": vars(reading.no_answer),
+        **members,
+    }

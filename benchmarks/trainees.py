@@ -48,7 +48,7 @@ def ours(recipe: Recipe, data: str, count: int) -> float:
     with set_up(recipe) as hardware:
         learner.network.to(hardware.device)
         stepper = Stepper(learner, recipe, hardware)
-        stepper.step(chosen[0][:8], 0, recipe.learning_rate / 100)
+        stepper.step(chosen[0][:2], 0, recipe.learning_rate / 100)
         began = time.perf_counter()
         for number, batch in enumerate(chosen):
             stepper.step(batch, number, recipe.learning_rate / 100)

@@ -16,6 +16,8 @@ from benchmarks.files import write_squad
 from quoth.data.example import Example
 from quoth.data.named import squad_file
 from quoth.data.squad import read_squad
+from quoth.training.devices import set_up
+from quoth.training.recipe import Recipe
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 QUESTIONS = 6400
@@ -54,32 +56,34 @@ def measure(role: str, recipe: str, settings: dict[str, Any], data: Path, count:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="SQuAD JSON (default: the train set)")
-    parser.add_argument("--half", choices=["bfloat16", "float16"], help="even if it is emulated")
     arguments = parser.parse_args()
     everything = read_squad(squad_file(arguments.data or machine.default_data("train")))
     examples = random.Random(0).sample(everything, min(QUESTIONS, len(everything)))
 
-    from quoth.training.devices import set_up
-    from quoth.training.recipe import Recipe
-
     with set_up(Recipe(name="probe")) as hardware:
-        half = arguments.half or (hardware.half and str(hardware.half).removeprefix("torch."))
         print(f"{machine.describe()}; {hardware.describe()}\n")
-    print(f"| Examples a second | float32 | Mixed{f' {half}' if half else ''} | Peak memory |")
+        half = str(hardware.half or "bfloat16").removeprefix("torch.")
+    emulated = hardware.half is None
+    print(f"| Examples a second | float32 | Mixed {half}{', emulated' * emulated} | Peak memory |")
     print("|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         data, vectors = write_inputs(Path(folder), examples)
         for label, role, recipe, count in ROWS:
             start = {"encoder": ENCODER} if "bert" in recipe else {"word_vectors": str(vectors)}
-            exact = measure(role, recipe, start | {"mixed_precision": "off"}, data, count)
-            mixed = "no hardware" if role == "ours" else ""
-            if half and role == "ours":
-                result = measure(role, recipe, start | {"mixed_precision": half}, data, count)
-                mixed = f"{result['rate']:.1f}"
-            print(
-                f"| {label} | {exact['rate']:.1f} | {mixed} | {exact['megabytes']:.0f} MB |",
-                flush=True,
+            exact, mixed = (
+                measure(role, recipe, start | {"mixed_precision": "off"}, data, count),
+                "",
             )
+            if role == "ours":
+                # Emulation is so slow that it gets two batches of four.
+                settings = (
+                    start | {"mixed_precision": half} | ({"batch_size": 4} if emulated else {})
+                )
+                mixed = (
+                    f"{measure(role, recipe, settings, data, 8 if emulated else count)['rate']:.1f}"
+                )
+            row = (label, f"{exact['rate']:.1f}", mixed, f"{exact['megabytes']:.0f} MB")
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -124,3 +124,6 @@ def test_the_command_writes_a_model_that_marks_doubt_unless_raw(trained, tmp_pat
         model, dev=dev, out=tmp_path / "again", candidates=tmp_path / "saved.jsonl"
     )
     assert again.decider.threshold == quoth.load(out).decider.threshold
+    with pytest.raises(quoth.InputError, match="another model"):
+        other = trained["bert-128"].folder
+        quoth.calibrate(other, dev=dev, out=tmp_path / "no", candidates=tmp_path / "saved.jsonl")

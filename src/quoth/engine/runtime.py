@@ -13,6 +13,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+onnxruntime.disable_telemetry_events()  # in case the program imported it first
+
 # One window has too little work to share out further.
 MOST_THREADS_PER_WINDOW = 8
 WEIGHTS_NAME = "weights.bin"

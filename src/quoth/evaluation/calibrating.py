@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from quoth.data.example import Example
 from quoth.errors import InputError
 from quoth.evaluation import fitting
-from quoth.evaluation.answering import Progress, read_all, read_labelled, silently
+from quoth.evaluation.answering import Progress, pairs_of, read_all, read_labelled, silently
 from quoth.evaluation.metric import mark
 from quoth.evaluation.reliability import raw_scores, score_answers
-from quoth.evaluation.saved import read_saved
+from quoth.evaluation.saved import Saved, read_saved
 from quoth.reading.answer import Answer
 from quoth.reading.checks import check_probability
 from quoth.reading.copying import copy_model
@@ -18,8 +19,12 @@ from quoth.reading.deciding import Decider
 from quoth.reading.loading import load
 from quoth.reading.manifest import write_manifest
 from quoth.reading.places import ModelName, locate
+from quoth.reading.reader import Reader
 from quoth.reading.spans import Reading
 from quoth.storage import atomic_folder
+
+QUESTIONS_SPOT_CHECKED = 9
+MOST_LOGIT_GAP = 0.25
 
 
 @dataclass(frozen=True)
@@ -67,10 +72,12 @@ def calibrate(
     examples = read_labelled(dev)
     with atomic_folder(Path(out)) as draft:
         manifest = copy_model(locate(model), draft, offline=False)
+        reader = load(draft)
         if candidates is None:
-            saved = read_all(load(draft), "", examples, progress)
+            saved = read_all(reader, "", examples, progress)
         else:
             saved = read_saved(Path(candidates), str(candidates))
+            _require_same_model(reader, saved, examples[:QUESTIONS_SPOT_CHECKED])
         result = fit_and_judge(examples, saved.of(examples), manifest.decider, precision_target)
         write_manifest(draft, manifest.deciding_by(result.decider))
     return result
@@ -103,6 +110,13 @@ def fit_and_judge(
         reviews=reviews,
         notes=notes,
     )
+
+
+def _require_same_model(reader: Reader, saved: Saved, examples: Sequence[Example]) -> None:
+    """Two precisions of one model agree far more closely than two models do."""
+    pairs = zip(reader.model.read(pairs_of(examples)), saved.of(examples), strict=True)
+    if median(abs(a.no_answer.logit - b.no_answer.logit) for a, b in pairs) > MOST_LOGIT_GAP:
+        raise InputError(f"{saved.name} was saved from another model; leave out the candidates")
 
 
 def _review(

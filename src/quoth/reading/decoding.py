@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from quoth.engine.interface import Floats
 from quoth.errors import ModelError
 from quoth.reading.boundaries import end_of, start_of
+from quoth.reading.checks import VISIBLE
 from quoth.reading.spans import KEPT, Reading, Span, best_first, distinct
 from quoth.reading.windows import Window, Windowing
 
@@ -45,10 +46,10 @@ class Scores:
         taken: list[tuple[int, int]] = []
         free = len(offsets)
         for first, last, logit in self._ranked(guard_edges):
-            start, end = start_at(first), end_at(last)
             # Tokens of nothing but space are no answer, though widening them might make one.
-            if start >= end or not text[offsets[first, 0] : offsets[last, 1]].strip():
+            if not VISIBLE.search(text, offsets[first, 0], offsets[last, 1]):
                 continue
+            start, end = start_at(first), end_at(last)
             if apart:
                 # An unlikely span may not swallow the text that later candidates need.
                 is_unlikely = logit - self._log_total < _LOG_UNLIKELY

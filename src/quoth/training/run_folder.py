@@ -10,6 +10,7 @@ from quoth.engine.transformer import GRAPHS
 from quoth.errors import DataError
 from quoth.reading.copying import MODEL_FILES
 from quoth.reading.manifest import MANIFEST
+from quoth.reading.places import MEMBERS
 from quoth.storage import naming_write_errors
 from quoth.training.checkpoints import read_facts
 
@@ -90,7 +91,8 @@ class RunFolder:
         with naming_write_errors(self.path):
             for name in MODEL_FILES:
                 (self.path / name).unlink(missing_ok=True)
-            shutil.rmtree(self.path / GRAPHS, ignore_errors=True)
+            for name in (GRAPHS, MEMBERS, ".finished"):
+                shutil.rmtree(self.path / name, ignore_errors=True)
             # The weights go last: without its manifest, a folder could open and answer wrongly.
             for item in sorted(model.iterdir(), key=lambda item: item.suffix == ".safetensors"):
                 item.replace(self.path / item.name)

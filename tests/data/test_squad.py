@@ -60,10 +60,11 @@ def test_no_question_is_lost_to_its_id(tmp_path_factory, ids):
         (b'{"data": "\xe9"}', "not UTF-8"),
         (b"[" * 200_000, "nested too deeply"),
         ([], "no 'data'"),
+        (b"", "is empty"),
         (squad(), "no questions"),
         (squad({"question": None}), r"'question' in data\[0\].paragraphs\[0\].qas\[0\]"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_faults_are_named(tmp_path, content, message):
     with pytest.raises(DataError, match=message):

@@ -19,6 +19,7 @@ def test_usual_encodings(encoding):
         "é",
         "Zoë",
         "Hi",
+        "Padded by an export.\0",
         "港口的早晨很安静。",
         "🎉🚢👩‍🔧 ok",
         "Use charset=latin-1 for Zoë.",

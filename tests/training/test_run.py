@@ -15,7 +15,7 @@ from benchmarks.files import write_squad
 from quoth.data.example import Label
 from quoth.evaluation.folds import fingerprint
 from quoth.training import devices, export
-from quoth.training.api import Monitor
+from quoth.training.monitor import Monitor
 from tests.support.commands import run, run_json
 from tests.support.server import serving
 from tests.support.toy import as_flags, read_log, toy_examples

@@ -11,7 +11,7 @@ from quoth.cli import options
 from quoth.cli.terminal import printable, score_table
 
 if TYPE_CHECKING:
-    from quoth.training.api import Outcome
+    from quoth.training.monitor import Outcome
 
 
 def train(

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn
 
 from quoth.cli.terminal import SECONDS_BETWEEN_LOG_LINES, note
-from quoth.training.api import Monitor
+from quoth.training.monitor import Monitor
 
 
 class TerminalMonitor(Monitor):

@@ -29,6 +29,8 @@ def read_unzipped(path: Path) -> bytes:
 
 def parse_json(raw: bytes, path: Path, first_line: int = 1) -> Any:
     """JSON that begins on that line of that file."""
+    if not raw.strip():
+        raise DataError(f"{path} is empty; export or copy it again")
     try:
         return json.loads(raw)
     except UnicodeDecodeError as error:

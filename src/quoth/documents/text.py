@@ -21,6 +21,6 @@ def read_text(path: Path) -> str:
 def decode_text(raw: bytes, name: str) -> str:
     """The text in `raw`, without its byte-order mark."""
     match = from_bytes(raw, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0") > 1 + len(raw) // 100:  # a stray NUL is still text
         raise DataError(f"{name} is not text in a known encoding; save it as UTF-8 text")
     return str(match)

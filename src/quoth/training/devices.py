@@ -1,8 +1,6 @@
 """Where a run trains, in what arithmetic, and with which other processes."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from torch import distributed
 
 from quoth.engine.cores import allowed_cores
 from quoth.engine.fallback import usable_device
+from quoth.training.heap import keep_freed_memory
 from quoth.training.recipe import Recipe
 
 NVIDIA_DEVICES = (Path("/dev/nvidiactl"), Path("/dev/dxg"))  # Linux; Windows' Linux subsystem
@@ -70,7 +69,7 @@ def set_up(recipe: Recipe) -> Iterator[Hardware]:
     threads_before = torch.get_num_threads()
     share = max(1, allowed_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     torch.set_num_threads(recipe.threads or min(share, threads_before if processes == 1 else share))
-    _keep_freed_memory()
+    keep_freed_memory()
     if processes > 1:
         # The others wait while the first process evaluates.
         backend = "nccl" if device.type == "cuda" else "gloo"
@@ -116,12 +115,3 @@ def _half_type(recipe: Recipe, device: torch.device) -> torch.dtype | None:
     if device.type == "cpu" and info.exists() and "avx512_bf16" in info.read_text():
         return torch.bfloat16
     return None
-
-
-def _keep_freed_memory() -> None:
-    """Otherwise glibc returns each large tensor to the kernel, and faults it in again next step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        library = ctypes.CDLL(None)
-        library.mallopt(mmap_threshold, 32 << 20)  # the most that it allows
-        library.mallopt(trim_threshold, 1 << 30)

@@ -23,6 +23,7 @@ from quoth.reading.manifest import Manifest, write_manifest
 from quoth.reading.model import Model
 from quoth.reading.spans import Reading
 from quoth.storage import naming_write_errors
+from quoth.training.heap import return_freed_memory
 from quoth.training.learner import Learner
 from quoth.training.scoring import Judge, Judgement
 
@@ -45,6 +46,7 @@ class Exporter:
 
     def write(self, folder: Path) -> None:
         """Save the float32 model, and compare its logits with the network's."""
+        return_freed_memory()
         with naming_write_errors(folder):
             folder.mkdir()
             try:
@@ -73,6 +75,7 @@ class Exporter:
 
         `dev` begins with the questions that `trained` was scored on.
         """
+        return_freed_memory()
         readings = self._read_in_int8(folder, dev, note)
         if readings is not None:
             count = len(trained.readings)
@@ -102,6 +105,7 @@ class Exporter:
             return None
 
     def _open(self, folder: Path, precision: Precision) -> Model:
+        return_freed_memory()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", QuothWarning)  # a failed probe shows as float32
             runtime = Runtime(precision=precision, threads=self.threads, cache=False)

@@ -1,5 +1,6 @@
 """The training loop: step, log, evaluate, keep the best, checkpoint."""
 
+import math
 import signal
 import threading
 import time
@@ -8,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from quoth.training.api import Monitor
 from quoth.training.batches import Plan
 from quoth.training.checkpoints import changing_tensors, read_facts, save_tensors
 from quoth.training.devices import Hardware
+from quoth.training.heap import return_freed_memory
 from quoth.training.learner import Learner
 from quoth.training.logbook import Logbook
+from quoth.training.monitor import Monitor
 from quoth.training.recipe import Recipe
 from quoth.training.run_folder import RunFolder
 from quoth.training.schedules import Budget, rate_factor
@@ -21,6 +23,7 @@ from quoth.training.scoring import Judge, Judgement
 from quoth.training.stepper import Stepper
 
 STEPS_PER_ENTRY = 10
+SECONDS_BETWEEN_TRIMS = 15
 
 
 @dataclass
@@ -69,7 +72,7 @@ class Loop:
     def _train(self, stepper: Stepper, logbook: Logbook | None, stop: threading.Event) -> None:
         recipe, at = self.recipe, self.position
         budget = Budget.of(recipe, self.plan.steps_per_epoch)
-        began, saved = time.monotonic() - at.seconds, at.seconds
+        began, saved, trimmed = time.monotonic() - at.seconds, at.seconds, -math.inf
         while at.evaluations < recipe.evaluations:
             items = self.plan.batch(at.step)
             # Taken at the middle of the step, so that neither the first nor the last is wasted.
@@ -83,6 +86,9 @@ class Loop:
             progress = budget.progress(at.step, at.seconds)
             due = int(progress * recipe.evaluations) > at.evaluations
             at.evaluations = int(progress * recipe.evaluations)
+            if due or at.seconds - trimmed >= SECONDS_BETWEEN_TRIMS:
+                return_freed_memory()
+                trimmed = at.seconds
             if logbook:
                 self._report(logbook, loss, rate, progress, flush=due)
                 if due:

@@ -19,7 +19,6 @@ from quoth.reading.manifest import write_manifest
 from quoth.reading.places import local_folder, locate, stored_manifest
 from quoth.reading.windows import Windowing
 from quoth.storage import atomic_file
-from quoth.training.api import Monitor, Outcome
 from quoth.training.batches import Plan
 from quoth.training.checkpoints import changing_tensors, load_into, read_facts
 from quoth.training.corpus import read_corpus, summarise
@@ -27,6 +26,7 @@ from quoth.training.devices import Hardware, set_up, unusable_gpu
 from quoth.training.export import Exporter
 from quoth.training.learner import Learner
 from quoth.training.loop import Loop
+from quoth.training.monitor import Monitor, Outcome
 from quoth.training.recipe import Recipe
 from quoth.training.run_folder import RunFolder
 from quoth.training.scoring import Judge

@@ -42,6 +42,7 @@ parity: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.parity --peers $(PEERS) $(ARGS)
 
 bench-train: $(VENV)/.all
+	$(PIP) accelerate  # for the peer, Trainer
 	$(BIN)/python -m benchmarks.training $(ARGS)
 
 $(BIN)/python:

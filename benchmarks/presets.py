@@ -15,10 +15,11 @@ from quoth.evaluation.fitting import fit
 from quoth.evaluation.folds import folds
 from quoth.evaluation.reliability import raw_scores, score_answers
 from quoth.evaluation.search import Choice, Search
-from quoth.reading.deciding import RAW
+from quoth.reading.deciding import RAW, Decider
 from quoth.reading.manifest import read_manifest, write_manifest
 from quoth.reading.presets import PRESET_FOLDER, ROBERTA_BASE, TINYROBERTA
 from quoth.reading.rules import Rule
+from quoth.reading.spans import Reading
 
 MOST_PASSED_ON = 0.3
 
@@ -27,6 +28,11 @@ def choose(preset: str, table: Search, known: Sequence[int]) -> Choice:
     if preset == "balanced":
         return table.cut_off(MOST_PASSED_ON, known)
     return Choice((0,) if preset == "fast" else (0, 1), Rule("max-pair"))
+
+
+def fit_confidence(examples: list[Example], readings: list[Reading]) -> Decider:
+    """The threshold stays at 0.5: half of dev is unanswerable on purpose, unlike users' texts."""
+    return replace(fit(examples, readings, RAW), threshold=RAW.threshold)
 
 
 def member_readings(examples: list[Example], runs: Sequence[str]) -> Search:
@@ -50,7 +56,7 @@ def main() -> None:
         readings, answers = {}, {}
         for known, held in folds(examples):  # the cut-off and the calibration are fitted together
             combined = list(map(choose(preset, table, known).combine, table.readings))
-            decider = fit([examples[i] for i in known], [combined[i] for i in known], RAW)
+            decider = fit_confidence([examples[i] for i in known], [combined[i] for i in known])
             readings |= {index: combined[index] for index in held}
             answers |= {index: decider.decide(combined[index]) for index in held}
         raw = raw_scores(examples, [readings[index] for index in sorted(readings)])
@@ -60,7 +66,7 @@ def main() -> None:
         print(f"| `{preset}` | {' | '.join(cells)} | {second:.0%} |")
         if arguments.write:
             choice = choose(preset, table, list(range(len(examples))))
-            decider = fit(examples, list(map(choice.combine, table.readings)), RAW)
+            decider = fit_confidence(examples, list(map(choice.combine, table.readings)))
             manifest = read_manifest(PRESET_FOLDER / preset).deciding_by(decider)
             rule = choice.rule if manifest.members else None
             write_manifest(PRESET_FOLDER / preset, replace(manifest, rule=rule))

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from quoth.cli import options
-from quoth.cli.terminal import printable, score_table, with_progress
+from quoth.cli.terminal import note, printable, score_table, with_progress
 from quoth.errors import InputError
 
 
@@ -62,6 +62,8 @@ def ensemble(
         most_passed_on=most_passed_on,
         progress=with_progress,
     )
+    if joined.cross_validated:
+        note(f"{out} was fitted on all of {dev}; evaluate it on other questions")
     if as_json:
         print(json.dumps(asdict(joined), indent=2))
         return

@@ -19,7 +19,8 @@ endef
 .PHONY: demo install test bench bench-train parity
 
 demo: $(VENV)/.core
-	@$(BIN)/quoth fetch
+	@# The hub hides its progress bar from a log unless it is told this.
+	@test -t 2 || export TQDM_POSITION=-1; $(BIN)/quoth fetch
 	@for question in "When did the ferry service begin?" "Who may bring a dog on board?" \
 	        "Why is the winter timetable shorter?" "Who designed the ferry?"; do \
 	    printf '\n$$ quoth ask "%s" examples/ferry.txt\n' "$$question"; \

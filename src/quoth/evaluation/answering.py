@@ -13,8 +13,7 @@ from quoth.evaluation.saved import CANDIDATES, Saved, checksum, read_saved
 from quoth.reading.checks import check_pair
 from quoth.reading.ensemble import Ensemble
 from quoth.reading.loading import load
-from quoth.reading.manifest import MANIFEST
-from quoth.reading.places import ModelName
+from quoth.reading.places import ModelName, holds_model
 from quoth.reading.reader import Reader
 from quoth.reading.spans import Reading
 
@@ -58,8 +57,7 @@ def read_all(reader: Reader, name: str, examples: Sequence[Example], progress: P
 
 def saved_file(run: ModelName, inside: str = CANDIDATES) -> Path | None:
     """The file that a run's name stands for: itself, or one `inside` a folder that is no model."""
-    is_model = any(os.path.isfile(Path(run, name)) for name in (MANIFEST, "config.json"))
-    paths = () if is_model else (Path(run), Path(run, inside))
+    paths = () if holds_model(run) else (Path(run), Path(run, inside))
     return next((path for path in paths if os.path.isfile(path)), None)
 
 

@@ -69,16 +69,15 @@ def write_saved(
 
 def is_saved(path: Path) -> bool:
     """Whether a file holds candidates, rather than, say, predictions."""
-    return FORMAT.encode() in read_unzipped(path)[:64]
+    return _has_header(read_unzipped(path))
 
 
 def read_saved(path: Path, name: str) -> Saved:
     """The file's readings, under the name that the user knows them by."""
-    if not is_saved(path):
+    raw = read_unzipped(path)
+    if not _has_header(raw):
         raise DataError(f"{path} holds no candidates; make it with 'quoth predict --candidates'")
-    lines = [
-        (n, line) for n, line in enumerate(read_unzipped(path).splitlines(), 1) if line.strip()
-    ]
+    lines = [(n, line) for n, line in enumerate(raw.splitlines(), 1) if line.strip()]
     header, *rows = (parse_json(line, path, number) for number, line in lines)
     adapter = TypeAdapter(Reading)
     try:
@@ -93,6 +92,10 @@ def read_saved(path: Path, name: str) -> Saved:
         )
     except (ValidationError, KeyError, TypeError) as error:
         raise DataError(f"{path} has a damaged line; make it again with 'quoth predict'") from error
+
+
+def _has_header(raw: bytes) -> bool:
+    return FORMAT.encode() in raw[:64]
 
 
 def _plain(reading: Reading) -> dict[str, Any]:

@@ -21,8 +21,7 @@ def locate(model: ModelName | None, revision: str | None = None) -> Place:
     else:
         name, folder = os.fspath(model), Path(os.path.expanduser(model))
         is_name = isinstance(model, str) and bool(HUB_NAME.fullmatch(name))
-        holds_model = any(os.path.isfile(folder / file) for file in (MANIFEST, "config.json"))
-        if holds_model or (name and os.path.isdir(folder) and name not in PRESETS):
+        if holds_model(folder) or (name and os.path.isdir(folder) and name not in PRESETS):
             return folder
         if os.path.isfile(folder) and name not in PRESETS:
             raise ModelError(f"{folder} is a file; name the folder that holds the model")
@@ -34,6 +33,11 @@ def locate(model: ModelName | None, revision: str | None = None) -> Place:
     if isinstance(place, Path):
         raise InputError(f"{name} pins its members' revisions; leave out the revision")
     return HubModel(place.name, revision)
+
+
+def holds_model(folder: ModelName) -> bool:
+    """Whether it is a folder of quoth's or of Hugging Face's."""
+    return any(os.path.isfile(Path(folder, file)) for file in (MANIFEST, "config.json"))
 
 
 def local_folder(place: Place, token: str | bool | None = None) -> Path:

@@ -16,7 +16,7 @@ if [ "$$(uname)" = Linux ]; then \
 else $(1)/bin/python -m pip install --quiet "torch==$(TORCH)"; fi
 endef
 
-.PHONY: demo install test bench bench-train parity
+.PHONY: demo install test bench bench-documents bench-server bench-bulk bench-train parity
 
 demo: $(VENV)/.core
 	@# The hub hides its progress bar from a log unless it is told this.
@@ -39,6 +39,12 @@ test: $(VENV)/.all
 bench: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.answering --peers $(PEERS) $(ARGS)
 
+bench-documents: $(VENV)/.core $(PEERS)/.ready
+	$(BIN)/python -m benchmarks.documents --peers $(PEERS) $(ARGS)
+
+bench-server bench-bulk: bench-%: $(VENV)/.all
+	$(BIN)/python -m benchmarks.$* $(ARGS)
+
 parity: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.parity --peers $(PEERS) $(ARGS)
 
@@ -55,7 +61,7 @@ $(VENV)/.core: pyproject.toml | $(BIN)/python
 
 $(VENV)/.all: pyproject.toml | $(BIN)/python
 	$(call install_torch,$(VENV))
-	$(PIP) --editable ".[train,report,dev]"
+	$(PIP) --editable ".[train,report,serve,tables,cluster,dev]"
 	@touch $@ $(VENV)/.core
 
 $(PEERS)/.ready: benchmarks/peers.txt

@@ -19,8 +19,7 @@ from typing import Any
 import quoth
 from benchmarks import machine
 from quoth.data.example import Example
-from quoth.data.named import squad_file
-from quoth.data.squad import read_squad
+from quoth.data.labelled import read_examples
 from quoth.evaluation.metric import score
 from quoth.reading.places import local_folder, locate
 from quoth.reading.presets import PRESETS
@@ -109,7 +108,7 @@ def main() -> None:
     parser.add_argument("--presets", nargs="+", default=list(PRESETS))
     arguments = parser.parse_args()
 
-    everything = read_squad(squad_file(arguments.data or machine.default_data("dev")))
+    everything = read_examples(arguments.data or machine.default_data("dev"))
     examples = random.Random(0).sample(everything, min(arguments.questions, len(everything)))
     for preset in arguments.presets:
         quoth.load(preset)  # fetches the weights and builds the graphs

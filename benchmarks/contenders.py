@@ -16,21 +16,25 @@ Contender = tuple[Callable[[str, str], str], Callable[[list[Pair]], list[str]]]
 MAX_ANSWER_TOKENS = 30
 
 
-def open_quoth(model: str) -> Contender:
+def open_quoth(model: str, longest: str = "") -> Contender:
+    """Given the `longest` answer in tokens, it never abstains. So it is with the pipeline."""
     import quoth
 
-    # Raw, as the peers are: the presets' thresholds were fitted on these very questions.
-    reader = quoth.load(model, raw=True)
+    reader = quoth.load(model, raw=True, max_answer_tokens=int(longest or MAX_ANSWER_TOKENS))
+    reader = reader.asking(always_answer=bool(longest))
     return lambda q, c: reader.ask(q, c).text, lambda pairs: [
         a.text for a in reader.ask_many(pairs)
     ]
 
 
-def open_pipeline(folder: str) -> Contender:
+def open_pipeline(folder: str, longest: str = "") -> Contender:
     from transformers import pipeline
 
     pipe = pipeline("question-answering", model=folder, device="cpu")
-    options = {"handle_impossible_answer": True, "max_answer_len": MAX_ANSWER_TOKENS}
+    options = {
+        "handle_impossible_answer": not longest,
+        "max_answer_len": int(longest or MAX_ANSWER_TOKENS),
+    }
 
     def many(pairs: list[Pair]) -> list[str]:
         # Batches are slower than this on a CPU, because of their padding.

@@ -9,8 +9,8 @@ import numpy as np
 
 import quoth
 from benchmarks import machine
-from benchmarks.files import write_squad
 from quoth.data.example import Example
+from quoth.data.squad_writing import write_examples
 from quoth.evaluation.answering import pairs_of, read_labelled
 from quoth.evaluation.metric import mark, score
 from quoth.reading.manifest import read_manifest
@@ -39,7 +39,7 @@ def main() -> None:
     test = [example for example in everything if example.document in held]
     test = chance.sample(test, min(arguments.questions, len(test)))
     arguments.out.mkdir(parents=True, exist_ok=True)
-    train = write_squad(
+    train = write_examples(
         arguments.out / "train.json", (e for e in everything if e.document not in held)
     )
     model = arguments.out / "model"

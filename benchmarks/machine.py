@@ -23,3 +23,9 @@ def default_data(split: str) -> str:
     folder = os.environ.get("QUOTH_SQUAD_DIR")
     local = sorted(Path(folder).glob(f"squad2-{split}.json*")) if folder else []
     return str(local[0]) if local else f"squad2:{split}"
+
+
+def other_data(name: str) -> Path | None:
+    """A file of another labelled set, if there is a copy beside SQuAD's."""
+    path = Path(os.environ.get("QUOTH_SQUAD_DIR", ""), "other", name)
+    return path if path.is_file() else None

@@ -1,16 +1,19 @@
 """Fits the presets on SQuAD dev, and prints their cross-validated scores.
 
-With --write, the fitted values go into the package.
+With --write, the fitted values go into the package, with those for long texts.
 """
 
 import argparse
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import quoth
 from benchmarks import machine
+from benchmarks.corpora import split_for_tuning, whole_articles
 from quoth.data.example import Example
-from quoth.evaluation.answering import read_labelled, readings_of, silently
+from quoth.evaluation.answering import pairs_of, read_labelled, readings_of, silently
 from quoth.evaluation.fitting import fit
 from quoth.evaluation.folds import folds
 from quoth.evaluation.reliability import raw_scores, score_answers
@@ -22,6 +25,9 @@ from quoth.reading.rules import Rule
 from quoth.reading.spans import Reading
 
 MOST_PASSED_ON = 0.3
+DOCUMENT_QUESTIONS = 1200
+DOCUMENT_THRESHOLD = 0.4
+"""Lower than a paragraph's, since each further passage is a further chance of a wrong answer."""
 
 
 def choose(preset: str, table: Search, known: Sequence[int]) -> Choice:
@@ -33,6 +39,15 @@ def choose(preset: str, table: Search, known: Sequence[int]) -> Choice:
 def fit_confidence(examples: list[Example], readings: list[Reading]) -> Decider:
     """The threshold stays at 0.5: half of dev is unanswerable on purpose, unlike users' texts."""
     return replace(fit(examples, readings, RAW), threshold=RAW.threshold)
+
+
+def fit_documents(preset: str, examples: list[Example]) -> Decider:
+    """On the tuning articles, each read whole. The other articles are left for scoring."""
+    tuning, _ = split_for_tuning(whole_articles(examples))
+    sample = sorted(random.Random(0).sample(range(len(tuning)), DOCUMENT_QUESTIONS))
+    asked = [tuning[index] for index in sample]
+    fitted = fit(asked, list(quoth.load(preset).read(pairs_of(asked))), RAW)
+    return Decider(DOCUMENT_THRESHOLD, (fitted.documents or fitted).calibration)
 
 
 def member_readings(examples: list[Example], runs: Sequence[str]) -> Search:
@@ -69,7 +84,10 @@ def main() -> None:
             decider = fit_confidence(examples, list(map(choice.combine, table.readings)))
             manifest = read_manifest(PRESET_FOLDER / preset).deciding_by(decider)
             rule = choice.rule if manifest.members else None
-            write_manifest(PRESET_FOLDER / preset, replace(manifest, rule=rule))
+            manifest = replace(manifest, rule=rule)
+            write_manifest(PRESET_FOLDER / preset, manifest)
+            documents = fit_documents(preset, examples)
+            write_manifest(PRESET_FOLDER / preset, replace(manifest, documents=documents))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from benchmarks.contenders import peak_megabytes
-from quoth.data.squad import read_squad
+from quoth.data.labelled import read_examples
 from quoth.engine.fallback import load_pretrained
 from quoth.networks.bidaf import BiLSTM
 from quoth.reading.places import local_folder, locate
@@ -29,7 +29,7 @@ from quoth.training.targets import label_windows
 
 
 def prepare(recipe: Recipe, data: str) -> tuple[Any, list[Any]]:
-    examples = read_squad(Path(data))
+    examples = read_examples(Path(data))
     learner = make_learner(recipe, examples)
     windowing = choose_windowing(recipe, learner, examples)
     return learner, list(label_windows(examples, learner.tokenizer, windowing))

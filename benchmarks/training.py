@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks import machine
-from benchmarks.files import write_squad
 from quoth.data.example import Example
-from quoth.data.named import squad_file
-from quoth.data.squad import read_squad
+from quoth.data.labelled import read_examples
+from quoth.data.squad_writing import write_examples
 from quoth.training.devices import set_up
 from quoth.training.recipe import Recipe
 
@@ -36,7 +35,7 @@ ROWS = [
 def write_inputs(folder: Path, examples: list[Example]) -> tuple[Path, Path]:
     """The sampled questions, and a 300-wide vector file: speed does not depend on its numbers."""
 
-    data, vectors = write_squad(folder / "data.json", examples), folder / "vectors.txt"
+    data, vectors = write_examples(folder / "data.json", examples), folder / "vectors.txt"
     words = sorted({word for e in examples for word in e.question.split() if word.isalpha()})
     numbers = np.random.default_rng(0).normal(scale=0.3, size=(len(words), 300)).round(2)
     lines = (
@@ -57,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="SQuAD JSON (default: the train set)")
     arguments = parser.parse_args()
-    everything = read_squad(squad_file(arguments.data or machine.default_data("train")))
+    everything = read_examples(arguments.data or machine.default_data("train"))
     examples = random.Random(0).sample(everything, min(QUESTIONS, len(everything)))
 
     with set_up(Recipe(name="probe")) as hardware:

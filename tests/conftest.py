@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import quoth
-from benchmarks.files import write_squad
+from quoth.data.squad_writing import write_examples
 from tests.support.models import save_tiny_model
 from tests.support.toy import SMALL, toy_examples, write_vectors
 
@@ -46,7 +46,7 @@ def squad_dir():
 
 @pytest.fixture(scope="session")
 def toy_file(tmp_path_factory):
-    return write_squad(tmp_path_factory.mktemp("toy") / "toy.json", toy_examples(16))
+    return write_examples(tmp_path_factory.mktemp("toy") / "toy.json", toy_examples(16))
 
 
 @pytest.fixture(scope="session")

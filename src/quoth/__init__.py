@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from quoth.errors import (
     DataError,
     InputError,
+    LimitError,
     MissingExtraError,
     ModelError,
     QuothError,
@@ -13,9 +14,11 @@ from quoth.errors import (
 )
 
 if TYPE_CHECKING:
+    from quoth.documents.collection import Documents, read_documents
     from quoth.evaluation.calibrating import calibrate
     from quoth.evaluation.ensembling import ensemble
     from quoth.reading.answer import Answer
+    from quoth.reading.finding import DocumentAnswer
     from quoth.reading.loading import load
     from quoth.reading.pipeline import pipeline
     from quoth.reading.reader import Reader
@@ -26,7 +29,10 @@ __version__ = "0.1.0"
 __all__ = [
     "Answer",
     "DataError",
+    "DocumentAnswer",
+    "Documents",
     "InputError",
+    "LimitError",
     "MissingExtraError",
     "ModelError",
     "QuothError",
@@ -36,16 +42,20 @@ __all__ = [
     "ensemble",
     "load",
     "pipeline",
+    "read_documents",
     "train",
 ]
 
 _LAZY = {
     "Answer": "quoth.reading.answer",
+    "DocumentAnswer": "quoth.reading.finding",
+    "Documents": "quoth.documents.collection",
     "Reader": "quoth.reading.reader",
     "calibrate": "quoth.evaluation.calibrating",
     "ensemble": "quoth.evaluation.ensembling",
     "load": "quoth.reading.loading",
     "pipeline": "quoth.reading.pipeline",
+    "read_documents": "quoth.documents.collection",
     "train": "quoth.training.api",
 }
 

@@ -16,6 +16,10 @@ class DataError(QuothError):
     """A file cannot be read or written."""
 
 
+class LimitError(InputError, DataError):
+    """A text or a file is larger than quoth takes."""
+
+
 class ModelError(QuothError):
     """A model cannot be found, opened or run."""
 

@@ -3,12 +3,12 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from quoth.errors import DataError
+from quoth.errors import DataError, InputError
 
 
 def cache_dir() -> Path:
@@ -69,6 +69,28 @@ def atomic_folder(path: Path) -> Iterator[Path]:
                 draft.replace(target)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def check_writable(path: Path) -> None:
+    """Let a bad output fail before the work, and not after it."""
+    with suppress(_AbandonedError), atomic_path(path):
+        raise _AbandonedError
+
+
+def refuse_overwriting(inputs: Iterable[Path], outputs: Sequence[Path]) -> None:
+    """No output may take the place of an input, or of another output."""
+    others = list(inputs)
+    for index, output in enumerate(outputs):
+        for other in [*others, *outputs[:index]]:
+            both_exist = os.path.exists(output) and os.path.exists(other)
+            if os.path.realpath(output) == os.path.realpath(other) or (
+                both_exist and output.samefile(other)
+            ):
+                raise InputError(f"writing {output} would overwrite {other}; choose another name")
+
+
+class _AbandonedError(Exception):
+    pass
 
 
 def _draft_of(target: Path) -> Path:

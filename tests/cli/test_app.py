@@ -14,7 +14,7 @@ def test_version():
 
 
 def test_a_crash_shows_none_of_the_users_text():
-    code = "import quoth.cli.options as o, quoth.cli.app as a; o.load_reader = None; a.main()"
+    code = "import quoth.reading.setup as s, quoth.cli.app as a; s.load = None; a.main()"
     result = python(code, "ask", "Whose secret?", "--text", "A private matter.")
     assert result.returncode == 1 and "TypeError" in result.stderr
     assert "secret" not in result.stderr and "private" not in result.stderr

@@ -60,7 +60,7 @@ def test_a_long_question_gets_a_note():
     [
         ([" ", "--text", TEXT], "question is blank"),
         ([WHEN, "--text", ""], "context is blank"),
-        ([WHEN], "context is blank (stdin)"),
+        ([WHEN], "stdin: it is empty"),
         ([WHEN, "--text", "a\udcff"], "lone surrogate"),
         ([WHEN, "nowhere.txt"], "nowhere.txt"),
         ([WHEN, "--text", TEXT, "--window", 64, "--overlap", 64], "does not fit"),

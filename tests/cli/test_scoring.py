@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.files import write_squad
 from quoth.data.example import Example, Label
+from quoth.data.squad_writing import write_examples
 from tests.support.commands import assert_refused, run, run_json
 
 TEXT = "The ferry started in 1987."
@@ -15,7 +15,7 @@ EXAMPLES = [
 
 @pytest.fixture
 def data(tmp_path):
-    return write_squad(tmp_path / "data.json", EXAMPLES)
+    return write_examples(tmp_path / "data.json", EXAMPLES)
 
 
 @pytest.mark.parametrize("name", ["bert.json", "bidaf-elmo.json", "nlnet.json", "tinyroberta"])
@@ -58,6 +58,5 @@ def test_predict_never_overwrites_its_input(data):
 
 
 def test_a_bad_question_is_named_before_any_work(tmp_path):
-    data = write_squad(tmp_path / "data.json", [*EXAMPLES, Example("odd", " ", TEXT, ())])
-    assert_refused(run("predict", data, "--out", tmp_path / "out.json"), "'odd'", "blank")
-    assert list(tmp_path.iterdir()) == [data]
+    data = write_examples(tmp_path / "data.json", [*EXAMPLES, Example("odd", " ", TEXT, ())])
+    assert_refused(run("evaluate", data), "'odd'", "blank")

@@ -9,7 +9,7 @@ WESTERN = "Señor Núñez paid £6.50 for a “crème brûlée” at the café.\
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_usual_encodings(encoding):
-    assert decode_text(WESTERN.encode(encoding), "file") == WESTERN
+    assert decode_text(WESTERN.encode(encoding)) == WESTERN
 
 
 @pytest.mark.parametrize(
@@ -28,12 +28,12 @@ def test_usual_encodings(encoding):
     ],
 )
 def test_utf8_is_always_read_as_utf8(text):
-    assert decode_text(text.encode(), "file") == text
+    assert decode_text(text.encode()) == text
 
 
 def test_binary_files_are_refused():
-    with pytest.raises(DataError, match=r"photo\.png is not text"):
-        decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "photo.png")
+    with pytest.raises(DataError, match="is not text"):
+        decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
 
 
 @pytest.mark.parametrize(

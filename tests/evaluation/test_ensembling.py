@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import quoth
-from benchmarks.files import write_squad
+from quoth.data.squad_writing import write_examples
 from quoth.evaluation.answering import pairs_of
 from quoth.evaluation.saved import read_saved
 from quoth.reading.model import Model
@@ -27,7 +27,7 @@ def members(trained):
 
 @pytest.fixture(scope="module")
 def unseen_file(tmp_path_factory):
-    return write_squad(tmp_path_factory.mktemp("unseen") / "unseen.json", UNSEEN)
+    return write_examples(tmp_path_factory.mktemp("unseen") / "unseen.json", UNSEEN)
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +153,7 @@ def test_a_search_drops_the_member_that_does_harm(tmp_path, rule):
 
     harmful = save_candidates(tmp_path / "harmful", examples, [reading(0.01, Rome=0.99)] * 200)
     files = [harmful, member("thirds", lambda n: n % 3 == 0), member("rest", lambda n: n % 3)]
-    dev = write_squad(tmp_path / "dev.json", examples)
+    dev = write_examples(tmp_path / "dev.json", examples)
     joined = quoth.ensemble(files, rule=rule, dev=dev, search=True, out=tmp_path / "out")
     assert (joined.members, joined.scores["f1"], joined.cross_validated) == (
         ["thirds", "rest"],
@@ -176,7 +176,7 @@ def test_a_search_is_scored_on_articles_that_it_did_not_see(tmp_path):
         )
         for name in ("d0", "d1")
     ]
-    dev = write_squad(tmp_path / "dev.json", examples)
+    dev = write_examples(tmp_path / "dev.json", examples)
     joined = quoth.ensemble(files, rule="vote", dev=dev, search=True, out=tmp_path / "out")
     assert (joined.members, joined.scores["f1"]) == (["d0", "d1"], 0)
 
@@ -188,14 +188,14 @@ def test_a_fitted_cascade_passes_on_only_what_gains(tmp_path):
         save_candidates(tmp_path / "first", examples, first),
         save_candidates(tmp_path / "second", examples, [reading(0.01, Oslo=0.9)] * 100),
     ]
-    dev = write_squad(tmp_path / "dev.json", examples)
+    dev = write_examples(tmp_path / "dev.json", examples)
     joined = quoth.ensemble(files, rule="cascade", dev=dev, out=tmp_path / "out")
     assert 0.395 < joined.rule.cut_off <= 0.411
     assert joined.passed_on == pytest.approx(0.2, abs=0.04)
 
 
 def test_candidates_of_other_questions_with_the_same_ids_are_refused(files, tmp_path):
-    other = write_squad(tmp_path / "other.json", [replace(e, question="Who?") for e in UNSEEN])
+    other = write_examples(tmp_path / "other.json", [replace(e, question="Who?") for e in UNSEEN])
     with pytest.raises(quoth.DataError, match="another question or context for 'q0'"):
         quoth.ensemble(files, rule="vote", dev=other, out=tmp_path / "out")
 

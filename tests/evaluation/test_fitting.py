@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 import quoth
-from benchmarks.files import write_squad
 from quoth.data.example import Label
+from quoth.data.squad_writing import write_examples
 from quoth.evaluation.calibrating import fit_and_judge
 from quoth.evaluation.fitting import fit
 from quoth.evaluation.folds import folds
@@ -109,7 +109,7 @@ def test_the_ensemble_presets_answer():
 
 def test_the_command_writes_a_model_that_marks_doubt_unless_raw(trained, tmp_path):
     examples, model = toy_examples(120, seed=7), trained["bidaf-cpu"].folder
-    dev, out = write_squad(tmp_path / "dev.json", examples), tmp_path / "out"
+    dev, out = write_examples(tmp_path / "dev.json", examples), tmp_path / "out"
     result = run("calibrate", "-m", model, "--dev", dev, "--out", out, "--precision-target", 0.999)
     assert "0 of 120 clear it" in result.stdout and "will need review" in result.stderr
     ask = ("ask", examples[0].question, "--text", examples[0].context, "-m", out)

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.files import write_squad
 from quoth.data.example import Example, Label
+from quoth.data.squad_writing import write_examples
 from quoth.evaluation.fitting import cross_validated, fit
 from quoth.evaluation.reliability import score_answers
 from quoth.reading.deciding import RAW
@@ -40,7 +40,7 @@ def inputs(tmp_path_factory):
     (folder / "plain.json").write_text(
         json.dumps({"right": "Oslo", "boundary": "Old Oslo", "false": ""})
     )
-    return write_squad(folder / "data.json", EXAMPLES), pair, folder / "plain.json"
+    return write_examples(folder / "data.json", EXAMPLES), pair, folder / "plain.json"
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_figures_worked_out_by_hand(inputs):
 
 def test_intervals_have_the_right_width_and_differences_are_paired(tmp_path):
     examples, readings = shy_and_overconfident(1500)
-    data = write_squad(tmp_path / "data.json", examples)
+    data = write_examples(tmp_path / "data.json", examples)
     figures = run_json(
         "report", data, *(save_candidates(tmp_path / n, examples, readings) for n in "ab")
     )
@@ -104,7 +104,7 @@ def test_a_model_is_not_scored_on_what_it_was_fitted_on(tmp_path):
         *sorted(zip(examples, readings, strict=True), key=lambda p: p[0].document), strict=True
     )
     saved = save_candidates(tmp_path / "fitted", examples, readings, fit(examples, readings, RAW))
-    (figures,) = run_json("report", write_squad(tmp_path / "data.json", examples), saved)["runs"]
+    (figures,) = run_json("report", write_examples(tmp_path / "data.json", examples), saved)["runs"]
     wanted = score_answers(examples, cross_validated(examples, readings, RAW))
     assert figures["cross_validated"] and figures["confidence"]["ece"] == pytest.approx(
         wanted["ece"]

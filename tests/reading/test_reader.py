@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import quoth
-from quoth.data.squad import read_squad
+from quoth.data.labelled import read_examples
 from quoth.evaluation.metric import score
 from quoth.reading.reader import Reader
 
@@ -30,7 +30,7 @@ def test_cases_that_other_readers_fail(fast, case):
 
 
 def test_the_default_is_int8_and_scores_as_published(fast, squad_dir):
-    examples = read_squad(squad_dir / "squad2-dev.json")[::60]
+    examples = read_examples(squad_dir / "squad2-dev.json")[::60]
     answers = fast.ask_many((example.question, example.context) for example in examples)
     predictions = {e.id: answer.text for e, answer in zip(examples, answers, strict=True)}
     assert fast.precision == "int8"
@@ -62,7 +62,7 @@ def test_an_answer_is_whole_wherever_the_windows_are_cut(fast):
 
 def test_a_long_question_is_cut_with_a_note(fast):
     with pytest.warns(quoth.QuothWarning, match="first 64 tokens"):
-        assert fast.ask(QUESTIONS[0] + " Tell me." * 100_000, FERRY, always_answer=True)
+        assert fast.ask(QUESTIONS[0] + " Tell me." * 5_000, FERRY, always_answer=True)
 
 
 @pytest.mark.parametrize("precision", ["int8", "float32"])
@@ -114,7 +114,7 @@ def test_memory_does_not_grow_with_the_windows(tiny_bert):
     def peak(copies):
         context = FERRY * copies
         tracemalloc.start()
-        reader.ask("Who?", context)
+        reader.ask("Who?", context, read_all=True)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most

@@ -38,6 +38,5 @@ def shy_and_overconfident(count, seed=0, question="Where is number {}?"):
 def save_candidates(path, examples, readings, decider=RAW, members=()):
     by_id = {example.id: own for example, own in zip(examples, readings, strict=True)}
     saved = Saved(path.name, decider, members, by_id, {e.id: checksum(e) for e in examples})
-    with path.open("wb") as file:
-        write_saved(file, saved, compress=path.suffix == ".gz")
+    write_saved(path, saved)
     return path

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import quoth
-from benchmarks.files import write_squad
 from quoth.data.example import Label
+from quoth.data.squad_writing import write_examples
 from quoth.evaluation.folds import fingerprint
 from quoth.training import devices, export
 from quoth.training.monitor import Monitor
@@ -78,7 +78,7 @@ def test_finetuning_keeps_the_better_weights(trained, toy_file, tmp_path, name):
     wrong = [replace(e, labels=(Label(e.context[:2], 0),)) for e in examples]
     usual = {"dev": toy_file, "encoder": start.folder, "learning_rate": 0.005, "threads": 1}
     usual |= {"mixed_precision": "off", "device": "cpu", "evaluations": 1}
-    wrong_file = write_squad(tmp_path / "wrong.json", wrong)
+    wrong_file = write_examples(tmp_path / "wrong.json", wrong)
     spoilt = quoth.train("finetune", train=wrong_file, out=tmp_path / "spoilt", epochs=30, **usual)
     assert spoilt.best_step == 0 and spoilt.after == spoilt.before
     assert spoilt.before["f1"] == pytest.approx(start.after["f1"])
@@ -94,7 +94,7 @@ def test_finetuning_on_answerable_labels_alone_holds_out_dev_and_invents_abstent
     examples = [e for e in toy_examples(80) if e.labels]
     examples[0] = replace(examples[0], labels=(Label("Paris", 0),))
     examples[1] = replace(examples[1], labels=(Label(examples[1].labels[0].text, 0),))
-    data, out = write_squad(tmp_path / "mine.json", examples), tmp_path / "out"
+    data, out = write_examples(tmp_path / "mine.json", examples), tmp_path / "out"
     result = run(
         "train", "finetune", "--train", data, "--out", out, "--model", trained["bert-128"].folder
     )

@@ -12,15 +12,33 @@ import typer
 import quoth
 from quoth.cli.ask import ask
 from quoth.cli.calibrate import calibrate
+from quoth.cli.check import check
 from quoth.cli.ensemble import ensemble
 from quoth.cli.evaluate import evaluate
 from quoth.cli.fetch import fetch
 from quoth.cli.predict import predict
 from quoth.cli.recipes import recipes
 from quoth.cli.report import report
+from quoth.cli.serve import serve
 from quoth.cli.terminal import note
+from quoth.cli.text import text
 from quoth.cli.train import train
 from quoth.errors import QuothError
+
+COMMANDS = (
+    ask,
+    serve,
+    predict,
+    evaluate,
+    check,
+    text,
+    fetch,
+    train,
+    recipes,
+    ensemble,
+    calibrate,
+    report,
+)
 
 app = typer.Typer(
     name="quoth",
@@ -30,10 +48,10 @@ app = typer.Typer(
     # Typer's own tracebacks can print local variables, which hold users' text.
     pretty_exceptions_enable=False,
 )
-for command in (ask, predict, evaluate, fetch, train, recipes, ensemble, calibrate, report):
+for command in COMMANDS:
     # \b keeps the lines of an example from being joined into a paragraph.
-    text = (inspect.getdoc(command) or "").replace("\nExample", "\n\b\nExample")
-    app.command(help=text)(command)
+    manual = (inspect.getdoc(command) or "").replace("\nExample", "\n\b\nExample")
+    app.command(help=manual)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,136 +1,151 @@
 """quoth ask"""
 
-import json
 import sys
-from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from quoth import limits
 from quoth.cli import options
-from quoth.cli.terminal import note
+from quoth.cli.terminal import note, with_progress
 from quoth.errors import InputError
-from quoth.reading.answer import Answer
-from quoth.reading.checks import VISIBLE, check_count, check_text
+from quoth.storage import check_writable, refuse_overwriting
+
+if TYPE_CHECKING:
+    from quoth.documents.collection import Documents
+    from quoth.reading.setup import Setup
+
+STDIN = "-"
 
 
-@dataclass(frozen=True)
-class Source:
-    """A text, and the file that it came from."""
-
-    text: str
-    file: str | None = None
-
-
+@options.with_reader_options
 def ask(
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    setup: "Setup",
+    question: Annotated[
+        str | None, Argument(metavar="QUESTION", help="Leave it out with --questions.")
+    ] = None,
     paths: Annotated[
         list[Path] | None,
-        Argument(metavar="[PATH]...", help="Text files. With none, or '-', stdin is read."),
+        Argument(
+            metavar="[PATH]...",
+            help="Text, Markdown, HTML, PDF or Word files, or folders. With none, or '-', stdin.",
+            readable=False,
+        ),
     ] = None,
     text: Annotated[str | None, Option(help="The text itself, in place of files.")] = None,
-    model: options.Model = None,
+    questions: Annotated[Path | None, Option(help="A file of questions, one on each line.")] = None,
+    each: Annotated[
+        bool, Option("--each", help="Ask every file separately, and write a row for each.")
+    ] = False,
+    out: Annotated[Path | None, Option(help="The table to write: .csv or .xlsx.")] = None,
+    resume: options.Resume = False,
     top_k: Annotated[int, Option(help="Also list this many candidates.")] = 1,
     explain: Annotated[
         bool, Option("--explain", help="Show each member's answers, and how they were combined.")
     ] = False,
-    threshold: options.Threshold = None,
-    always_answer: options.AlwaysAnswer = False,
-    raw: options.Raw = False,
     as_json: options.Json = False,
-    precision: options.Precision = None,
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
-    window: options.Window = None,
-    overlap: options.Overlap = None,
-    max_answer_tokens: options.MaxAnswerTokens = None,
 ) -> None:
-    """Answer a question by quoting a text, or say that it has no answer.
+    """Answer a question by quoting your documents, or say that they have no answer.
 
-    Example:
+    Examples:
       quoth ask "When did the ferry start?" --text "The ferry started in 1987."
+      quoth ask "How long is the notice period?" handbook.pdf notes/
+      quoth ask --questions fields.txt contracts/ --each --out fields.xlsx
     """
-    from quoth.reading import explaining
-    from quoth.reading.decoding import MOST_CANDIDATES, SEPARATE
-    from quoth.reading.reader import Reader
+    from quoth.cli.ask_output import print_results, write_table
+    from quoth.reading.checks import check_count
 
-    check_text("question", question)
-    check_count("--top-k", top_k, most=MOST_CANDIDATES)
-    sources = _sources(paths or [], text)
-    reader = options.load_reader(
-        model,
-        precision,
-        raw=raw,
-        threads=threads,
-        device=device,
-        window=window,
-        overlap=overlap,
-        max_answer_tokens=max_answer_tokens,
-    )
-    reader = Reader(reader.model, reader.deciding(threshold, always_answer))
-    pairs = [(question, source.text) for source in sources]
-    readings = list(reader.model.read(pairs, SEPARATE if top_k > 1 else None))
-    answers = [reader.decider.decide(reading, question) for reading in readings]
-    # Any file's answer beats no answer, which is only as sure as the least sure file.
-    answer, source, reading = max(
-        zip(answers, sources, readings, strict=True),
-        key=lambda found: found[0].confidence if found[0] else -found[0].confidence - 1,
-    )
-    candidates = [
-        (candidate, place)
-        for own, place in zip(readings, sources, strict=True)
-        for candidate in reader.decider.candidates(own, top_k, question)
-    ]
-    candidates = sorted(candidates, key=lambda pair: -pair[0].confidence)[:top_k]
-    explanation = explaining.explain(reader, reading) if explain else None
-    if as_json:
-        more = {"candidates": [_as_json(*pair) for pair in candidates], "explanation": explanation}
-        print(json.dumps(_as_json(answer, source) | {key: v for key, v in more.items() if v}))
+    check_count("--top-k", top_k, most=limits.CANDIDATES.most)
+    if questions and question is not None:
+        paths, question = [Path(question), *(paths or [])], None
+    asked = _questions(question, questions)
+    if out:
+        _check_table(out, has_more=top_k > 1 or explain or as_json)
+    if each:
+        if not out or not paths or text is not None or Path(STDIN) in paths:
+            raise InputError("--each needs files or folders to read, and --out TABLE to write")
+        _ask_each(setup, asked, _files(paths, questions, out), out, resume=resume)
+        return
+    if resume:
+        raise InputError("only a job with --each can be resumed; leave out --resume")
+    if text is not None and paths:
+        raise InputError("both --text and files were given; give one or the other")
+    documents = _documents(text, paths or [Path(STDIN)], questions, out)
+    for unread in documents.unread:
+        note(f"not read: {unread}")
+    reader = setup.open()
+    found = reader.find(((own, documents) for own in asked), top_k if top_k > 1 else 0)
+    if out:
+        write_table(out, asked, [answer for answer, _ in with_progress(found, len(asked))])
     else:
-        _show(answer, source, candidates, explanation)
+        print_results(reader, asked, found, many=bool(questions), explain=explain, as_json=as_json)
 
 
-def _sources(paths: list[Path], text: str | None) -> list[Source]:
+def _questions(question: str | None, file: Path | None) -> list[str]:
+    from quoth.reading.checks import check_text
+
+    if file is not None:
+        from quoth.data.questions import read_questions
+
+        return [check_text("question", own) for own in read_questions(file)]
+    if question is None:
+        raise InputError("there is no question; give one, or --questions FILE")
+    return [check_text("question", question)]
+
+
+def _check_table(out: Path, *, has_more: bool) -> None:
+    from quoth.data.writing import ROW_FORMATS, row_format
+
+    if not row_format(out):
+        raise InputError(f"cannot tell the format of {out}; end it in {', '.join(ROW_FORMATS)}")
+    if has_more:
+        raise InputError("a table has no place for --top-k, --explain or --json; leave them out")
+    check_writable(out)
+
+
+def _files(paths: list[Path], questions: Path | None, out: Path | None) -> list[Path]:
+    """The file of questions may lie among the documents, and is not one."""
+    from quoth.documents.files import find_files
+
+    files = find_files(paths)
+    if out and out.exists():
+        refuse_overwriting([*files, *filter(None, [questions])], [out])
+    itself = questions and questions.resolve()
+    return [file for file in files if file in paths or not itself or file.resolve() != itself]
+
+
+def _documents(
+    text: str | None, paths: list[Path], questions: Path | None, out: Path | None
+) -> "Documents":
+    from quoth.documents.collection import Documents
+    from quoth.documents.document import Document
+    from quoth.documents.extraction import extract
+    from quoth.documents.files import read_document
+    from quoth.reading.checks import check_text
+
+    named = [path for path in paths if str(path) != STDIN]
+    files = _files(named, questions, out)
     if text is not None:
-        if paths:
-            raise InputError("both --text and files were given; give one or the other")
-        return [Source(check_text("context", text))]
-    if not paths and sys.stdin.isatty():
-        raise InputError("there is no text to read; name a file, use --text, or pipe text in")
-    from quoth.documents.text import decode_text, read_text
-
-    sources = [
-        Source(decode_text(sys.stdin.buffer.read(), "stdin"))
-        if str(path) == "-"
-        else Source(read_text(path), str(path))
-        for path in paths or [Path("-")]
-    ]
-    readable = [source for source in sources if VISIBLE.search(source.text)]
-    blank = ", ".join(source.file or "stdin" for source in sources if source not in readable)
-    if not readable:
-        raise InputError(f"the context is blank ({blank}); pass some text")
-    if blank:
-        note(f"passed over as blank: {blank}")
-    return readable
+        return Documents([Document(None, check_text("context", text))])
+    piped = []
+    if len(named) < len(paths):
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("there is no text to read; name a file, use --text, or pipe text in")
+        piped = [extract(sys.stdin.buffer, "stdin")]
+    return Documents(chain(piped, map(read_document, with_progress(files, len(files), "files"))))
 
 
-def _as_json(answer: Answer, source: Source) -> dict[str, Any]:
-    return asdict(answer) | {"file": source.file if answer else None}
-
-
-def _show(
-    answer: Answer,
-    source: Source,
-    candidates: list[tuple[Answer, Source]],
-    explanation: dict[str, Any] | None,
+def _ask_each(
+    setup: "Setup", questions: list[str], files: list[Path], out: Path, *, resume: bool
 ) -> None:
-    from quoth.cli.show_answer import show_answer, show_explanation
+    from quoth.jobs.each import ask_each
 
-    show_answer(answer, source.text, source.file)
-    if candidates:
-        print("\nCandidates")
-    for rank, (candidate, place) in enumerate(candidates, start=1):
-        show_answer(candidate, place.text, place.file, prefix=f"{rank}. ")
-    if explanation:
-        show_explanation(explanation)
+    tally = ask_each(
+        setup, questions, files, out, resume=resume, progress=partial(with_progress, unit="files")
+    )
+    note(f"wrote {out}: {tally.files} files, with {tally.to_review} results marked for review")
+    if tally.with_problems:
+        note(f"{tally.with_problems} files were not read whole; the 'problem' column says why")

@@ -21,6 +21,7 @@ def calibrate(
     candidates: Annotated[
         Path | None, Option(help="This model's saved candidates on --dev, to skip the reading.")
     ] = None,
+    columns: options.Columns = None,
     as_json: options.Json = False,
 ) -> None:
     """Fit a model's no-answer threshold and its confidence to your labels.
@@ -32,7 +33,7 @@ def calibrate(
 
     result = calibrating.calibrate(
         model,
-        dev=dev,
+        dev=options.data_file(dev, columns),
         out=out,
         precision_target=precision_target,
         candidates=candidates,
@@ -52,4 +53,6 @@ def calibrate(
             f"{printable(review.question or 'All questions')}: review below {review.below:.3f}; "
             f"{review.cleared} of {review.total} clear it{right}"
         )
-    print(printable(f"Wrote {out}, with threshold {result.decider.threshold:.4g}"))
+    long = result.decider.documents
+    for_long = f" ({long.threshold:.4g} for long texts)" if long else ""
+    print(printable(f"Wrote {out}, with threshold {result.decider.threshold:.4g}{for_long}"))

@@ -38,6 +38,7 @@ def ensemble(
     most_passed_on: Annotated[
         float, Option(help="The most that a fitted cascade passes to its second member.")
     ] = 0.4,
+    columns: options.Columns = None,
     as_json: options.Json = False,
 ) -> None:
     """Join several readers into one.
@@ -56,7 +57,7 @@ def ensemble(
         rule=rule.value,
         out=out,
         weights=numbers,
-        dev=dev,
+        dev=dev and options.data_file(dev, columns),
         search=search,
         cut_off=cut_off,
         most_passed_on=most_passed_on,

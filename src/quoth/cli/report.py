@@ -25,6 +25,7 @@ def report(
         bool, Option("--no-text", help="Leave out the questions, contexts and answers.")
     ] = False,
     raw: options.Raw = False,
+    columns: options.Columns = None,
     as_json: options.Json = False,
 ) -> None:
     """Compare runs and explain their errors, in one self-contained page.
@@ -33,19 +34,19 @@ def report(
       quoth report my-labels.json fast my-reader --out report.html
     """
     from quoth.data.labels import with_true_offsets
-    from quoth.evaluation.answering import read_labelled, short_names
+    from quoth.evaluation.answering import read_labelled, saved_file, short_names
     from quoth.evaluation.report.error_list import error_list
     from quoth.evaluation.report.figures import figures
     from quoth.evaluation.report.runs import open_run
-    from quoth.storage import atomic_file
+    from quoth.storage import atomic_file, refuse_overwriting
 
     if out is None and not as_json:
         raise InputError("there is nothing to make; give --out report.html, or --json")
     if out is not None:
-        options.refuse_overwriting([data, *map(Path, runs)], [out])
+        refuse_overwriting([data, *map(Path, runs), *filter(None, map(saved_file, runs))], [out])
         with needs_extra("report", "the report's page"):
             from quoth.evaluation.report.page import render
-    examples = with_true_offsets(read_labelled(data))
+    examples = with_true_offsets(read_labelled(options.data_file(data, columns)))
     with atomic_file(out) if out else nullcontext() as file:
         opened = [
             open_run(run, name, examples, raw=raw, progress=with_progress)

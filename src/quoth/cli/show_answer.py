@@ -1,5 +1,6 @@
 """An answer on a terminal: in its sentence, with its candidates and its explanation."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,23 +8,45 @@ from rich.console import Console
 from rich.text import Text
 
 from quoth.cli.terminal import printable
-from quoth.documents.sentences import sentence_around
-from quoth.reading.answer import Answer
+from quoth.reading.finding import DocumentAnswer
 
 
-def show_answer(answer: Answer, context: str, file: str | None, *, prefix: str = "") -> None:
-    """The answer and its confidence, then its sentence with the answer highlighted."""
-    console = Console(soft_wrap=True, highlight=False, emoji=False)
-    details = [
-        f"confidence {answer.confidence:.0%}",
-        *([printable(file)] if answer and file else []),
-    ]
-    heading = prefix + (printable(answer.text) or "No answer in this text.")
+def show_result(answer: DocumentAnswer) -> None:
+    """The answer in its sentence, how much was read, and the candidates."""
+    console = Console(
+        soft_wrap=True,
+        highlight=False,
+        emoji=False,
+        color_system=None if os.environ.get("NO_COLOR") else "auto",
+    )
+    _show_answer(console, answer)
+    extent = [f"Read {answer.passages_read:,} of {answer.passages:,} passages."] * (
+        answer.passages > 1
+    )
+    if files := len({unread.file for unread in answer.unread}):
+        extent.append(f"{files:,} file{'s' * (files > 1)} could not be read, or not whole.")
+    if extent:
+        console.print(Text("  " + " ".join(extent), "dim"))
+    if answer.candidates:
+        print("\nCandidates")
+    for rank, candidate in enumerate(answer.candidates, start=1):
+        _show_answer(console, candidate, prefix=f"{rank}. ")
+
+
+def _show_answer(console: Console, answer: DocumentAnswer, prefix: str = "") -> None:
+    details = f"confidence {answer.confidence:.0%}"
+    if answer.file:
+        place = f"page {answer.page}" if answer.page else f"line {answer.line}"
+        details += f", {printable(answer.file)}, {place}"
+    nothing = (
+        "No answer in the text that could be read." if answer.unread else "No answer in this text."
+    )
+    heading = prefix + (printable(answer.text) or nothing)
     review = ("  needs review" if answer.needs_review else "", "bold yellow")
-    console.print(Text.assemble((heading, "bold"), (f"  ({', '.join(details)})", "dim"), review))
+    console.print(Text.assemble((heading, "bold"), (f"  ({details})", "dim"), review))
     if answer:
-        left, right = sentence_around(context, answer.start, answer.end)
-        before, after = context[left : answer.start], context[answer.end : right]
+        at = answer.start - answer.sentence_start
+        before, after = answer.sentence[:at], answer.sentence[at + len(answer.text) :]
         quote = printable(answer.text)
         marked = (quote, "bold reverse") if console.color_system else f"[{quote}]"
         console.print(Text.assemble("  ", printable(before), marked, printable(after)))

@@ -38,7 +38,7 @@ def score_table(rows: Mapping[str, Mapping[str, float]]) -> str:
 
 def with_progress(items: Iterable[Item], total: int, unit: str = "questions") -> Iterator[Item]:
     """Show a bar on a terminal; in a log, write a line now and then."""
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and total > 1:
         from rich import progress
         from rich.console import Console
 

@@ -18,7 +18,7 @@ def train(
     recipe: Annotated[
         str, Argument(metavar="RECIPE", help="A name from 'quoth recipes', or a TOML file.")
     ],
-    train: Annotated[Path, Option(help="SQuAD JSON, plain or gzipped, or squad2:train.")],
+    train: Annotated[Path, Option(help=f"{options.FORMATS}; or squad2:train.")],
     out: Annotated[Path, Option(help="The model folder to write.")],
     dev: Annotated[
         Path | None, Option(help="[default: some documents held out of --train]")
@@ -38,6 +38,7 @@ def train(
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue from the last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a model in --out.")] = False,
+    columns: options.Columns = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a reader, or fine-tune one on your own labels.
@@ -62,8 +63,8 @@ def train(
     with TerminalMonitor() as monitor:
         outcome = api.train(
             chosen,
-            train=train,
-            dev=dev,
+            train=options.data_file(train, columns),
+            dev=dev and options.data_file(dev, columns),
             out=out,
             resume=resume,
             overwrite=overwrite,

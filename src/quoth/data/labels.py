@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from quoth.data.example import Example, Label
+from quoth.documents.scripts import INSIDE_NUMBER
 
+_MOST_RECOUNTED = 100
 _QUOTES = {
     **dict.fromkeys("'\u2018\u2019", "['\u2018\u2019]"),
     **dict.fromkeys('"\u201c\u201d', '["\u201c\u201d]'),
 }
-_IN_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Finding:
     """Something that was done to one label, or could not be."""
 
     id: str
-    kind: Literal["repaired", "guessed", "left out"]
+    kind: Literal["located", "repaired", "guessed", "left out"]
     detail: str
 
 
@@ -38,7 +39,7 @@ def verify(examples: Iterable[Example]) -> tuple[list[Example], list[Finding]]:
         for label in example.labels:
             found, finding = _place(example, label)
             placed += [found] if found else []
-            findings += [finding] if finding else []
+            findings += [finding] if finding and not label.is_variant else []
         if placed or not example.labels:
             usable.append(replace(example, labels=tuple(placed)))
     return usable, findings
@@ -66,17 +67,31 @@ def _place(example: Example, label: Label) -> tuple[Label | None, Finding | None
     given = None if label.start is None else label.start + label.text.index(text)
     if given is not None and context.startswith(text, given):
         return Label(text, given), None
-    places = _occurrences(context, text)
+    places = _occurrences(context, text) if len(text) <= 2 * len(context) else []
     if not places:
         return None, Finding(example.id, "left out", f"{text[:80]!r} is not in the context")
+    recounted = [
+        place for place in places[:_MOST_RECOUNTED] if given in _other_counts(context, place[0])
+    ]
+    places = recounted[:1] or places
     start, end = min(places, key=lambda place: abs(place[0] - (given or 0)))
     detail = f"{text[:80]!r} is at {start}, " + (
         "and had no offset" if given is None else f"not {given}"
     )
     if len(places) == 1:
-        return Label(context[start:end], start), Finding(example.id, "repaired", detail)
+        is_exact = given is None and context[start:end] == text
+        finding = Finding(example.id, "located" if is_exact else "repaired", detail)
+        return Label(context[start:end], start), finding
     detail += f"; it is the {'first' if given is None else 'nearest'} of {len(places)} occurrences"
     return Label(context[start:end], start), Finding(example.id, "guessed", detail)
+
+
+def _other_counts(context: str, at: int) -> set[int]:
+    """The offset as other tools give it: in UTF-16 units, in bytes, or with other line endings."""
+    before = context[:at]
+    units = len(before.encode("utf-16-le", "replace")) // 2
+    endings = (0, -before.count("\r\n"), before.count("\n"))
+    return {len(before.encode(errors="replace")), *(n + e for n in (at, units) for e in endings)}
 
 
 def _occurrences(context: str, text: str) -> list[tuple[int, int]]:
@@ -110,4 +125,4 @@ def _joins(context: str, at: int) -> bool:
 
 def _in_number(context: str, at: int) -> bool:
     between_digits = 0 < at < len(context) and context[at - 1 : at + 1].isdecimal()
-    return between_digits or bool(_IN_NUMBER.match(context, at))
+    return between_digits or bool(INSIDE_NUMBER.match(context, at))

@@ -2,11 +2,12 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from quoth.data.json_file import read_json
+from quoth.data.writing import output_file
 from quoth.errors import DataError
 
 PREDICTIONS = "predictions.json"
@@ -36,9 +37,13 @@ def read_no_answer_probabilities(path: Path) -> dict[str, float]:
     return content
 
 
-def write_by_id(file: BinaryIO, values: Mapping[str, str | float]) -> None:
+def write_by_id(path: Path, values: Iterable[tuple[str, str | float]]) -> None:
     """Write either file. It is pure ASCII, so the official script reads it under any locale."""
-    file.write(json.dumps(values, indent=1).encode() + b"\n")
+    with output_file(path) as file:
+        file.write(b"{")
+        for index, (name, value) in enumerate(values):
+            file.write(f"{',' if index else ''}\n {json.dumps(name)}: {json.dumps(value)}".encode())
+        file.write(b"\n}\n")
 
 
 def _read_by_id(path: Path, what: str) -> dict[str, Any]:

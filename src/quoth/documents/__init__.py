@@ -1,1 +1,1 @@
-"""Users' files as text."""
+"""Users' files as text, and the ranking of its passages."""

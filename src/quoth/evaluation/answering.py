@@ -3,22 +3,21 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from quoth.data.example import Example
-from quoth.data.named import squad_file
-from quoth.data.squad import read_squad
+from quoth.data.labelled import DataName, read_examples
 from quoth.errors import DataError, InputError
 from quoth.evaluation.metric import require_labels
 from quoth.evaluation.saved import CANDIDATES, Saved, checksum, read_saved
 from quoth.reading.checks import check_pair
-from quoth.reading.ensemble import Ensemble
 from quoth.reading.loading import load
 from quoth.reading.places import ModelName, holds_model
 from quoth.reading.reader import Reader
 from quoth.reading.spans import Reading
 
-Progress = Callable[[Iterable[Reading], int], Iterable[Reading]]
-"""Passes readings through, given how many there will be."""
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes results through, given how many there will be."""
 
 
 def silently(readings: Iterable[Reading], total: int) -> Iterable[Reading]:
@@ -26,30 +25,38 @@ def silently(readings: Iterable[Reading], total: int) -> Iterable[Reading]:
     return readings
 
 
+def fault_of(example: Example) -> str | None:
+    """Why a question cannot be asked, if so."""
+    try:
+        check_pair((example.question, example.context))
+    except InputError as error:
+        return example.fault or str(error)
+    return example.fault
+
+
 def pairs_of(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
     """The questions and contexts, all checked first so that a long run cannot fail at its end."""
     for example in examples:
-        try:
-            check_pair((example.question, example.context))
-        except InputError as error:
-            raise DataError(f"question {example.id!r}: {error}") from None
+        if fault := fault_of(example):
+            raise DataError(f"{example.whereabouts}: {fault}")
     return ((example.question, example.context) for example in examples)
 
 
-def read_labelled(name: str | os.PathLike[str]) -> list[Example]:
+def read_labelled(name: DataName) -> list[Example]:
     """A file's questions, all of which must be labelled."""
-    examples = read_squad(squad_file(Path(name)))
+    examples = read_examples(name)
+    pairs_of([example for example in examples if example.fault])
     require_labels(examples)
     return examples
 
 
 def read_all(reader: Reader, name: str, examples: Sequence[Example], progress: Progress) -> Saved:
     """The reader's readings of every question."""
-    readings = progress(reader.model.read(pairs_of(examples)), len(examples))
+    readings = progress(reader.read(pairs_of(examples)), len(examples))
     return Saved(
         name,
         reader.decider,
-        reader.model.names if isinstance(reader.model, Ensemble) else (),
+        reader.member_names,
         {example.id: reading for example, reading in zip(examples, readings, strict=True)},
         {example.id: checksum(example) for example in examples},
     )

@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from quoth.data.example import Example
+from quoth.data.labelled import DataName
+from quoth.documents.shelf import LONG
 from quoth.errors import InputError
 from quoth.evaluation import fitting
 from quoth.evaluation.answering import Progress, pairs_of, read_all, read_labelled, silently
@@ -54,7 +56,7 @@ class Calibrated:
 def calibrate(
     model: ModelName | None = None,
     *,
-    dev: ModelName,
+    dev: DataName,
     out: ModelName,
     precision_target: float | None = None,
     candidates: ModelName | None = None,
@@ -92,7 +94,7 @@ def fit_and_judge(
     """Fit on all the labels; score by cross-validation."""
     decider = fitting.fit(examples, readings, start, precision_target)
     answers = fitting.cross_validated(examples, readings, start, precision_target)
-    notes, reviews = fitting.shortcomings(examples), []
+    notes, reviews = _shortcomings(examples, readings), []
     if precision_target is not None and (fitted := decider.calibration):
         reviews = [_review(None, fitted.review_below, examples, answers)]
         for key, places in fitting.recurring(examples).items():
@@ -112,9 +114,17 @@ def fit_and_judge(
     )
 
 
+def _shortcomings(examples: Sequence[Example], readings: Sequence[Reading]) -> list[str]:
+    (short, _), (long, _) = fitting.by_length(examples, readings)
+    if not short or not long:
+        return fitting.shortcomings(examples)
+    kinds = {"short texts": short, f"texts of over {LONG:,} words": long}
+    return [f"for {k}, {note}" for k, own in kinds.items() for note in fitting.shortcomings(own)]
+
+
 def _require_same_model(reader: Reader, saved: Saved, examples: Sequence[Example]) -> None:
     """Two precisions of one model agree far more closely than two models do."""
-    pairs = zip(reader.model.read(pairs_of(examples)), saved.of(examples), strict=True)
+    pairs = zip(reader.read(pairs_of(examples)), saved.of(examples), strict=True)
     if median(abs(a.no_answer.logit - b.no_answer.logit) for a, b in pairs) > MOST_LOGIT_GAP:
         raise InputError(f"{saved.name} was saved from another model; leave out the candidates")
 

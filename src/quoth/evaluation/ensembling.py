@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from quoth.data.example import Example
+from quoth.data.labelled import DataName
 from quoth.data.predictions import PREDICTIONS, write_by_id
 from quoth.errors import InputError
 from quoth.evaluation.answering import (
@@ -52,7 +53,7 @@ def ensemble(
     rule: RuleName,
     out: ModelName,
     weights: Sequence[float] | None = None,
-    dev: ModelName | None = None,
+    dev: DataName | None = None,
     search: bool = False,
     cut_off: float | None = None,
     most_passed_on: float = MOST_PASSED_ON,
@@ -141,7 +142,7 @@ def _write_results(
         own.require(checks)
     readings = {key: choice.combine([own.readings[key] for own in saved]) for key in checks}
     member_names = tuple(saved[index].name for index in choice.members)
-    with (folder / CANDIDATES).open("wb") as file:
-        write_saved(file, Saved(name, RAW, member_names, readings, checks), compress=True)
-    with (folder / PREDICTIONS).open("wb") as file:
-        write_by_id(file, {key: RAW.decide(reading).text for key, reading in readings.items()})
+    write_saved(folder / CANDIDATES, Saved(name, RAW, member_names, readings, checks))
+    write_by_id(
+        folder / PREDICTIONS, ((key, RAW.decide(own).text) for key, own in readings.items())
+    )

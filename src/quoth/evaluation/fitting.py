@@ -30,6 +30,13 @@ LEAST_RECURRENCES = 20
 # about ten units, so both weigh as much as a few labels.
 _RESTRAINT = np.array([0.5, 20, 20, 20, 20])
 _THRESHOLD_SMOOTHING = 0.5
+_NO_REVIEW: dict[str, Any] = {
+    "precision_target": None,
+    "review_below": 0.0,
+    "review_below_by_question": {},
+}
+
+_Labels = tuple[list[Example], list[Reading]]
 
 
 def fit(
@@ -38,7 +45,41 @@ def fit(
     start: Decider,
     precision_target: float | None = None,
 ) -> Decider:
-    """Fit what these labels can support, and keep the rest as it is in `start`."""
+    """Fit what these labels can support, and keep the rest as it is in `start`.
+
+    Short and long texts each get a threshold and a confidence from their own labels. They share
+    the cut-offs for review, since their confidences mean the same.
+    """
+    if not examples:
+        return start
+    short, long = by_length(examples, readings)
+    decider = _fit_one(*short, start)
+    documents = _fit_one(*long, start.documents or decider) if long[0] else start.documents
+    decider = replace(decider, documents=documents)
+    facts: dict[str, Any] = {"fitted_on": fingerprint(examples), **_NO_REVIEW}
+    if precision_target is not None:
+        facts |= _review(examples, list(map(decider.decide, readings)), precision_target)
+    return _with_facts(decider, facts)
+
+
+def by_length(examples: Sequence[Example], readings: Sequence[Reading]) -> tuple[_Labels, _Labels]:
+    """The questions whose text was read whole, and those whose passages were ranked."""
+    short: _Labels = ([], [])
+    long: _Labels = ([], [])
+    for example, reading in zip(examples, readings, strict=True):
+        own = long if reading.extent else short
+        own[0].append(example)
+        own[1].append(reading)
+    return short, long
+
+
+def _with_facts(decider: Decider, facts: dict[str, Any]) -> Decider:
+    calibration = replace(decider.calibration or Calibration(), **facts)
+    documents = decider.documents and _with_facts(decider.documents, facts)
+    return Decider(decider.threshold, calibration, documents)
+
+
+def _fit_one(examples: Sequence[Example], readings: Sequence[Reading], start: Decider) -> Decider:
     if not examples:
         return start
     before = start.calibration or Calibration()
@@ -56,12 +97,7 @@ def fit(
     if min(answerable, unanswerable) >= LEAST_OF_EACH_KIND:
         gains = np.array([m.f1 for m in answered]) - abstained
         threshold = _best_threshold(x[:, 3] + x[:, 4], gains, threshold)
-    calibration = Calibration(answer=answer, abstention=abstention, fitted_on=fingerprint(examples))
-    decider = Decider(threshold, calibration)
-    if precision_target is None:
-        return decider
-    answers = [decider.decide(reading) for reading in readings]
-    return Decider(threshold, _with_review(calibration, examples, answers, precision_target))
+    return Decider(threshold, Calibration(answer=answer, abstention=abstention))
 
 
 def cross_validated(
@@ -153,20 +189,16 @@ def _best_threshold(doubts: NDArray[Any], gains: NDArray[Any], start: float) -> 
     return float(1 / (1 + np.exp(-round(best, 1))))
 
 
-def _with_review(
-    calibration: Calibration, examples: Sequence[Example], answers: Sequence[Answer], target: float
-) -> Calibration:
+def _review(
+    examples: Sequence[Example], answers: Sequence[Answer], target: float
+) -> dict[str, Any]:
     sure = np.array([answer.confidence for answer in answers])
     right = np.array([mark(e, a.text).exact for e, a in zip(examples, answers, strict=True)])
     own = {
         key: _review_below(sure[at], right[at], target) for key, at in recurring(examples).items()
     }
-    return replace(
-        calibration,
-        precision_target=target,
-        review_below=_review_below(sure, right, target),
-        review_below_by_question=own,
-    )
+    below = _review_below(sure, right, target)
+    return {"precision_target": target, "review_below": below, "review_below_by_question": own}
 
 
 def _review_below(sure: NDArray[Any], right: NDArray[Any], target: float) -> float:

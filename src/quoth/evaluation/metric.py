@@ -45,11 +45,12 @@ def score(
     examples: Sequence[Example],
     predictions: Mapping[str, str],
     no_answer: Mapping[str, float] | None = None,
-    threshold: float = 0.5,
+    threshold: float | Mapping[str, float] = 0.5,
 ) -> dict[str, float]:
     """Every official key and `AvNA`, in percent; `missing` counts absent predictions, if any.
 
-    A question whose `no_answer` probability is strictly above `threshold` abstains.
+    A question whose `no_answer` probability is strictly above `threshold`, or above its own
+    entry there, abstains.
     """
     require_labels(examples)
     as_given = [mark(example, predictions.get(example.id)) for example in examples]
@@ -58,8 +59,10 @@ def score(
         doubts = [_doubt(example, predictions, no_answer) for example in examples]
         abstained = [mark(e, "" if e.id in predictions else None) for e in examples]
         marks = [
-            quiet if doubt > threshold else given
-            for doubt, given, quiet in zip(doubts, as_given, abstained, strict=True)
+            quiet
+            if doubt > (threshold[e.id] if isinstance(threshold, Mapping) else threshold)
+            else given
+            for e, doubt, given, quiet in zip(examples, doubts, as_given, abstained, strict=True)
         ]
         for key in ("exact", "f1"):
             given, quiet = ([getattr(m, key) for m in side] for side in (as_given, abstained))
@@ -95,11 +98,12 @@ def best_threshold(
 
 def require_labels(examples: Sequence[Example]) -> None:
     """A question with no label is not thereby unanswerable."""
-    unlabelled = [example.id for example in examples if example.labels is None]
+    unlabelled = [example for example in examples if example.labels is None]
     if unlabelled:
         raise DataError(
             f"{len(unlabelled)} of the questions have no label, the first being "
-            f"{unlabelled[0]!r}; give each its 'answers', which are [] if there is none"
+            f"{unlabelled[0].whereabouts}; give each its 'answers', which are [] if there is none, "
+            "or name their column with --column answer=NAME"
         )
 
 

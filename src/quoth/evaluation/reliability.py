@@ -8,7 +8,7 @@ import numpy as np
 from quoth.data.example import Example
 from quoth.evaluation.metric import mark, score
 from quoth.reading.answer import Answer
-from quoth.reading.deciding import RAW
+from quoth.reading.deciding import RAW, Decider
 from quoth.reading.spans import Reading
 
 BINS = 10
@@ -50,6 +50,19 @@ def coverage(confidences: Sequence[float], right: Sequence[float]) -> list[dict[
 def raw_scores(examples: Sequence[Example], readings: Sequence[Reading]) -> dict[str, float]:
     """`score_answers` with nothing fitted."""
     return score_answers(examples, [RAW.decide(reading) for reading in readings])
+
+
+def score_readings(
+    examples: Sequence[Example], readings: Sequence[Reading], decider: Decider
+) -> dict[str, float]:
+    """The official scores, with the best that any one threshold would give."""
+    by_id = {example.id: reading for example, reading in zip(examples, readings, strict=True)}
+    return score(
+        examples,
+        {name: reading.spans[0].text if reading.spans else "" for name, reading in by_id.items()},
+        {name: reading.doubt() for name, reading in by_id.items()},
+        {name: decider.of(reading).threshold for name, reading in by_id.items()},
+    )
 
 
 def score_answers(examples: Sequence[Example], answers: Sequence[Answer]) -> dict[str, float]:

@@ -1,18 +1,19 @@
 """The candidates file: a model's readings, from which ensembles and reports need no model."""
 
-import gzip
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from quoth.data.example import Example
-from quoth.data.json_file import parse_json, read_unzipped
+from quoth.data.json_file import parse_json
+from quoth.data.opening import read_unzipped
+from quoth.data.writing import output_file
 from quoth.errors import DataError
 from quoth.reading.deciding import Decider
 from quoth.reading.spans import Reading
@@ -53,18 +54,26 @@ def checksum(example: Example) -> int:
     return zlib.crc32(f"{example.question}\0{example.context}".encode())
 
 
-def write_saved(
-    file: BinaryIO, saved: Saved, *, compress: bool, extras: Iterable[dict[str, Any]] = ()
-) -> None:
-    """A header line, then a line for each question, with its entry of `extras` if there is one."""
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "model": saved.name}
-    header |= {"members": saved.member_names, "decider": asdict(saved.decider)}
-    more = iter(extras)
-    with gzip.GzipFile("", "wb", 6, file, mtime=0) if compress else nullcontext(file) as out:
-        out.write(json.dumps(header).encode() + b"\n")
-        for name, reading in saved.readings.items():
-            row = {"id": name, "check": saved.checks[name], **next(more, {}), **_plain(reading)}
-            out.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
+def write_saved(path: Path, saved: Saved) -> None:
+    """Gzipped, if the name ends in .gz."""
+    lines = (
+        {"id": name, "check": saved.checks[name], **plain_reading(reading)}
+        for name, reading in saved.readings.items()
+    )
+    write_lines(path, header_of(saved.name, saved.decider, saved.member_names), lines)
+
+
+def header_of(model: str, decider: Decider, members: Sequence[str]) -> dict[str, Any]:
+    """The file's first line."""
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "model": model}
+    return header | {"members": members, "decider": asdict(decider)}
+
+
+def write_lines(path: Path, header: dict[str, Any], lines: Iterable[dict[str, Any]]) -> None:
+    """The header, then a line for each question."""
+    with output_file(path) as file:
+        for line in chain([header], lines):
+            file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
 
 
 def is_saved(path: Path) -> bool:
@@ -98,10 +107,12 @@ def _has_header(raw: bytes) -> bool:
     return FORMAT.encode() in raw[:64]
 
 
-def _plain(reading: Reading) -> dict[str, Any]:
-    members = {"members": list(map(_plain, reading.members))} if reading.members else {}
+def plain_reading(reading: Reading) -> dict[str, Any]:
+    """As JSON values."""
+    members = {"members": list(map(plain_reading, reading.members))} if reading.members else {}
     return {
         "spans": list(map(vars, reading.spans)),
         "no_answer": vars(reading.no_answer),
+        **({"extent": vars(reading.extent)} if reading.extent else {}),
         **members,
     }

@@ -19,6 +19,9 @@ class Answer:
     """The probability of no answer against this span alone. The threshold is applied to it."""
     needs_review: bool = False
     """The model has a precision target, and this result is too doubtful to count towards it."""
+    passages_read: int = 1
+    passages: int = 1
+    """How many passages the text has. A text that is read whole counts as one."""
 
     def __bool__(self) -> bool:
         return bool(self.text)

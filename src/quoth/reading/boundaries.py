@@ -3,21 +3,17 @@
 import re
 import unicodedata
 
+from quoth.documents.scripts import INSIDE_NUMBER, UNSPACED
+
 # A longer run of letters, such as base64, is no word, and an answer is not widened over it.
 LONGEST_WORD = 100
 
-# Scripts in which an answer may begin or end at any character. Korean has spaces, but writes
-# particles onto the noun that is the answer.
-UNSPACED = re.compile(
-    "[\u0e00-\u0fff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7ff"
-    "\uf900-\ufaff\uff66-\uffdc\U00020000-\U000323af]"
-)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 # With the combining marks, these belong to the character before them: joiners, soft hyphens,
 # the later parts of a decomposed Korean syllable, skin tones and the tags of flags.
 _ATTACHED = re.compile(
     "[\u00ad\u200c\u200d\u1160-\u11ff\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]"
 )
-_INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 
 
 def start_of(text: str, at: int, *, whole_words: bool = True) -> int:
@@ -43,7 +39,7 @@ def end_of(text: str, at: int, *, whole_words: bool = True) -> int:
 def _splits_word(text: str, at: int) -> bool:
     if at <= 0 or at >= len(text) or _is_space(text[at - 1]) or _is_space(text[at]):
         return False
-    if _is_attached(text[at]) or text[at - 1] == "\u200d" or _INSIDE_NUMBER.match(text, at):
+    if _is_attached(text[at]) or text[at - 1] == "\u200d" or INSIDE_NUMBER.match(text, at):
         return True
     base = at - 1
     while base > max(0, at - LONGEST_WORD) and _is_attached(text[base]):
@@ -60,4 +56,4 @@ def _is_attached(character: str) -> bool:
 
 
 def _is_in_spaced_word(character: str) -> bool:
-    return character.isalnum() and not UNSPACED.match(character)
+    return character.isalnum() and not _UNSPACED.match(character)

@@ -3,16 +3,18 @@
 import re
 from numbers import Integral, Real
 
+from quoth import limits
+from quoth.documents.scripts import VISIBLE
 from quoth.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
 def check_text(role: str, text: object) -> str:
     """The text itself, if it can be read."""
     if not isinstance(text, str):
         raise InputError(f"the {role} is {type(text).__name__}, not text; pass a string")
+    (limits.QUESTION if role == "question" else limits.TEXT).check(len(text), f"the {role}")
     if not VISIBLE.search(text):
         raise InputError(f"the {role} is blank; pass some text")
     if broken := _SURROGATE.search(text):

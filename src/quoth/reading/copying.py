@@ -22,6 +22,12 @@ from quoth.reading.words import VOCABULARY
 MODEL_FILES = (WEIGHTS, SHARD_INDEX, VECTORS, VOCABULARY, *GRAPH_FILES.values(), *SMALL_FILES)
 
 
+def model_files(folder: Path) -> list[Path]:
+    """What a single model answers with, apart from its manifest and its graphs."""
+    files = {*(folder / name for name in MODEL_FILES), *weight_files(folder)}
+    return sorted(file for file in files if file.is_file() and file.name != MANIFEST)
+
+
 def copy_model(place: Place, target: Path, *, offline: bool) -> Manifest:
     """Copy what a model needs to answer, and none of its logs, into the empty folder `target`.
 
@@ -36,9 +42,8 @@ def copy_model(place: Place, target: Path, *, offline: bool) -> Manifest:
         )
         manifest = replace(manifest, members=members)
     else:
-        for file in {*(source / name for name in MODEL_FILES), *weight_files(source)}:
-            if file.is_file() and file.name != MANIFEST:
-                shutil.copyfile(file, target / file.name)
+        for file in model_files(source):
+            shutil.copyfile(file, target / file.name)
         if manifest is None or manifest.kind == "transformer":
             manifest = _add_graph(place, source, target, manifest)
     if isinstance(place, HubModel):

@@ -8,14 +8,14 @@ from itertools import islice
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from quoth import limits
+from quoth.documents.scripts import VISIBLE
 from quoth.engine.interface import Floats
 from quoth.errors import ModelError
 from quoth.reading.boundaries import end_of, start_of
-from quoth.reading.checks import VISIBLE
 from quoth.reading.spans import KEPT, Reading, Span, best_first, distinct
 from quoth.reading.windows import Window, Windowing
 
-MOST_CANDIDATES = 1000
 _LOG_UNLIKELY = np.log(0.01)
 
 
@@ -102,7 +102,7 @@ class Selection:
 
 _BEST = Selection(lambda scores: islice(distinct(scores.spans()), KEPT), keep=KEPT)
 
-SEPARATE = Selection(lambda scores: scores.spans(apart=True), keep=2 * MOST_CANDIDATES)
+SEPARATE = Selection(lambda scores: scores.spans(apart=True), keep=2 * limits.CANDIDATES.most)
 """A pool for `candidates`. It does not depend on k, so neither does the order of the result."""
 
 

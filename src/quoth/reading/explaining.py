@@ -28,7 +28,7 @@ def explain(reader: Reader, reading: Reading) -> dict[str, Any]:
         "rule": how,
         "answers": _listed([*reading.spans, reading.no_answer]),
         "no_answer_probability": reading.doubt(),
-        "threshold": reader.decider.threshold,
+        "threshold": reader.decider.of(reading).threshold,
     }
 
 

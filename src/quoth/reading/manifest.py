@@ -39,6 +39,8 @@ class Manifest:
     precision: Precision = "int8"
     threshold: float = 0.5
     calibration: Calibration | None = None
+    documents: Decider | None = None
+    """The threshold and calibration for long texts."""
     members: tuple[Member, ...] = ()
     rule: Rule | None = None
     source: str | None = None
@@ -49,11 +51,11 @@ class Manifest:
     @property
     def decider(self) -> Decider:
         """The threshold and the calibration."""
-        return Decider(self.threshold, self.calibration)
+        return Decider(self.threshold, self.calibration, self.documents)
 
     def deciding_by(self, decider: Decider) -> "Manifest":
         """With that threshold and calibration."""
-        return replace(self, threshold=decider.threshold, calibration=decider.calibration)
+        return replace(self, **vars(decider))
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -81,10 +83,11 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def _trusted(stored: dict[str, Any]) -> Manifest:
     """A preset's manifest, unchecked: pydantic would add a fifth to the time to a first answer."""
-    calibration, rule = stored["calibration"], stored["rule"]
+    calibration, rule, long = stored["calibration"], stored["rule"], stored.get("documents")
     parts: dict[str, Any] = {
         "windowing": Windowing(**stored["windowing"]),
         "calibration": calibration and Calibration(**calibration),
+        "documents": long and Decider(long["threshold"], Calibration(**long["calibration"])),
         "members": tuple(Member(**member) for member in stored["members"]),
         "rule": rule and Rule(**rule),
     }

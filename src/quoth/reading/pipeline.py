@@ -9,10 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict
 
+from quoth import limits
 from quoth.engine.interface import Precision
 from quoth.errors import InputError
 from quoth.reading.checks import check_count, check_pair
-from quoth.reading.decoding import MOST_CANDIDATES, Scores, Selection
+from quoth.reading.decoding import Scores, Selection
 from quoth.reading.hub import hub_folder
 from quoth.reading.loading import Runtime, open_reader
 from quoth.reading.model import Source
@@ -63,7 +64,10 @@ class Options:
             if value is not None and name not in ("handle_impossible_answer", "align_to_words"):
                 least = 0 if name in ("doc_stride", "num_workers") else 1
                 check_count(
-                    name, value, least=least, most=MOST_CANDIDATES if name == "top_k" else None
+                    name,
+                    value,
+                    least=least,
+                    most=limits.CANDIDATES.most if name == "top_k" else None,
                 )
         return replace(self, **{name: v for name, v in changes.items() if v is not None})
 

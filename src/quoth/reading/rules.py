@@ -57,7 +57,7 @@ class Rule:
             floor = spans[-1].probability
             rest = (replace(s, probability=min(s.probability, floor)) for s in best_first(further))
             pool = tuple(distinct([*spans, *rest]))
-        return Reading(spans, no_answer, pool, asked)
+        return Reading(spans, no_answer, pool, asked, asked[0].extent)
 
 
 def sureness(reading: Reading) -> float:

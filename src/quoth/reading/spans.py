@@ -26,6 +26,14 @@ class Span:
 
 
 @dataclass(frozen=True)
+class Extent:
+    """How many of a text's passages were read."""
+
+    read: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Reading:
     """A question's best spans, best first and all differently worded, and "no answer"."""
 
@@ -35,6 +43,8 @@ class Reading:
     """A longer list, if one was asked for."""
     members: tuple["Reading", ...] = ()
     """In an ensemble, the readings of the members that were asked."""
+    extent: Extent | None = None
+    """How much was read, if passages were ranked. None if every window was read."""
 
     def doubt(self, span: Span | None = None) -> float:
         """The probability of no answer against one span alone, by default the best."""

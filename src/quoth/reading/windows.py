@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from quoth.documents.scripts import VISIBLE
 from quoth.errors import InputError, QuothWarning
-from quoth.reading.checks import VISIBLE, check_count
+from quoth.reading.checks import check_count
 from quoth.reading.tokens import Ids, Tokenizer, Tokens
 
 # The context is tokenized in pieces of about this many characters, cut where a word ends.

@@ -10,15 +10,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from quoth.documents.scripts import UNSPACED
 from quoth.engine.checkpoint import damaged
 from quoth.engine.interface import Inputs
 from quoth.engine.words import CHARACTER_IDS, CHARACTERS_PER_WORD
-from quoth.reading.boundaries import UNSPACED
 from quoth.reading.tokens import Ids, Tokens
 
 VOCABULARY = "words.txt"
 
-_LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W_]|[\u0300-\u036f])"
+_LETTER = rf"(?:(?![{UNSPACED}])[^\W_]|[\u0300-\u036f])"
 _CLITIC = rf"(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?!{_LETTER})"
 # The splits that GloVe's own text had: "did n't", "Ada 's", "U.S.", "1,250.5", "well - known".
 _TOKEN = re.compile(

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from quoth.data.labelled import DataFile, DataName
 from quoth.errors import needs_extra
 from quoth.training.monitor import Monitor, Outcome
 from quoth.training.recipe import Recipe, load_recipe
@@ -14,9 +15,9 @@ FileName = str | os.PathLike[str]
 def train(
     recipe: FileName | Recipe,
     *,
-    train: FileName,
+    train: DataName,
     out: FileName,
-    dev: FileName | None = None,
+    dev: DataName | None = None,
     resume: bool = False,
     overwrite: bool = False,
     monitor: Monitor | None = None,
@@ -35,8 +36,8 @@ def train(
         from quoth.training.run import Request, run
     request = Request(
         recipe=recipe,
-        train=Path(train),
-        dev=None if dev is None else Path(dev),
+        train=DataFile.named(train),
+        dev=None if dev is None else DataFile.named(dev),
         out=Path(out),
         resume=resume,
         overwrite=overwrite,

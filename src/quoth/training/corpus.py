@@ -4,15 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from quoth.data.example import Example
+from quoth.data.labelled import DataFile, read_examples
 from quoth.data.labels import Finding, verify, with_true_offsets
-from quoth.data.named import squad_file
-from quoth.data.squad import read_squad
-from quoth.errors import DataError, InputError
-from quoth.evaluation.answering import pairs_of, read_labelled
-from quoth.reading.checks import check_pair
+from quoth.errors import DataError
+from quoth.evaluation.answering import fault_of, pairs_of, read_labelled
 from quoth.training.recipe import Recipe
 from quoth.training.splits import LONG_CONTEXT, hold_out, invent_no_answers, shorten
 
@@ -34,13 +31,13 @@ class Corpus:
 
 
 def read_corpus(
-    recipe: Recipe, train_file: Path, dev_file: Path | None, note: Callable[[str], None]
+    recipe: Recipe, train_file: DataFile, dev_file: DataFile | None, note: Callable[[str], None]
 ) -> Corpus:
     """The training and dev questions. Without a dev file, some documents are held out."""
-    train, findings = _usable(read_squad(squad_file(train_file)))
+    train, findings = _usable(read_examples(train_file))
     if not any(example.labels for example in train):
         reason = f" ({findings[0].id}: {findings[0].detail})" if findings else ""
-        raise DataError(f"{train_file} has no answer to learn from{reason}; check its labels")
+        raise DataError(f"{train_file.path} has no answer to learn from{reason}; check its labels")
     if dev_file is None:
         train, dev = hold_out(train, recipe.seed)
         invented = invent_no_answers(dev, recipe.invented_no_answers, recipe.seed)
@@ -75,13 +72,12 @@ def summarise(findings: Sequence[Finding]) -> list[str]:
 def _usable(examples: Sequence[Example]) -> tuple[list[Example], list[Finding]]:
     readable, faults = [], []
     for example in examples:
-        try:
-            check_pair((example.question, example.context))
+        if fault := fault_of(example):
+            faults.append(Finding(example.id, "left out", fault))
+        else:
             readable.append(example)
-        except InputError as error:
-            faults.append(Finding(example.id, "left out", str(error)))
     usable, findings = verify(readable)
-    return usable, faults + findings
+    return usable, faults + [finding for finding in findings if finding.kind != "located"]
 
 
 def _is_placed(example: Example) -> bool:

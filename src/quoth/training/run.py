@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from quoth.data.example import Example
+from quoth.data.labelled import DataFile
 from quoth.data.labels import Finding
 from quoth.errors import DataError, InputError
 from quoth.evaluation.calibrating import fit_and_judge
@@ -40,8 +41,8 @@ class Request:
     """The arguments of `quoth.train`."""
 
     recipe: Recipe
-    train: Path
-    dev: Path | None
+    train: DataFile
+    dev: DataFile | None
     out: Path
     resume: bool
     overwrite: bool

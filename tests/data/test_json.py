@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth.data.example import Example, Label
-from quoth.data.squad import read_squad
+from quoth.data.labelled import read_examples
 from quoth.errors import DataError
 
 
@@ -17,7 +17,7 @@ def squad(*qas):
 def read(folder, content):
     path = folder / "data.json"
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-    return read_squad(path)
+    return read_examples(path)
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -58,11 +58,11 @@ def test_no_question_is_lost_to_its_id(tmp_path_factory, ids):
         (b'{"data": [\n,', "line 2"),
         (gzip.compress(b"{}" * 99)[:-9], "damaged gzip"),
         (b'{"data": "\xe9"}', "not UTF-8"),
-        (b"[" * 200_000, "nested too deeply"),
-        ([], "no 'data'"),
+        (b"[" * 200_000, "100 levels"),
+        ([], "no questions"),
         (b"", "is empty"),
         (squad(), "no questions"),
-        (squad({"question": None}), r"'question' in data\[0\].paragraphs\[0\].qas\[0\]"),
+        (squad({"id": 1}), r"data\[0\].paragraphs\[0\].qas\[0\]: there is no 'question'"),
     ],
     ids=range(8),
 )

@@ -1,0 +1,1 @@
+"""Bulk answering: streaming, resuming, and the cluster."""

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,18 @@ def squad_dir():
     if not os.environ.get("QUOTH_SQUAD_DIR"):
         pytest.skip("set QUOTH_SQUAD_DIR to run the tests on real data")
     return Path(os.environ["QUOTH_SQUAD_DIR"]).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = map(shutil.which, ("chromium", "google-chrome"))
+    path = os.environ.get("QUOTH_BROWSER") or next(filter(None, found), None)
+    if path is None and not os.environ.get("CI"):
+        pytest.skip("install Chromium, or set QUOTH_BROWSER, to test the page")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from tests.support.commands import assert_refused, run, run_json
+from tests.support.files import write_contracts
 from tests.support.models import save_tiny_model
 from tests.support.server import serving
 
@@ -112,3 +113,29 @@ def test_a_fetched_folder_needs_nothing_else(tmp_path):
     assert result.stdout.startswith("1987") and result.stderr == ""
     assert sorted(folder.rglob("*")) == before
     assert_refused(run("fetch", "fast", "--out", folder), "already exists")
+
+
+def test_a_folder_with_unreadable_files(tmp_path):
+    folder = write_contracts(tmp_path / "in")
+    result = run("ask", "What is the rent of Bo Lund?", folder, core_only=True)
+    assert result.returncode == 0 and f"{folder / 'b.pdf'}, page 2)" in result.stdout
+    assert "e.pdf: it is encrypted" in result.stderr and "f.pdf, page 1" in result.stderr
+    nothing = run("ask", "Who painted the lighthouse?", folder).stdout
+    assert nothing.startswith("No answer in the text that could be read.")
+    assert_refused(run("ask", WHEN, folder / "f.pdf"), "f.pdf", "scan")
+
+
+def test_offsets_refer_to_what_quoth_text_prints(tmp_path):
+    file = write_contracts(tmp_path / "in") / "b.pdf"
+    answer = run_json("ask", "Who is the tenant?", file)
+    assert run("text", file).stdout[answer["start"] : answer["end"]] == "Bo Lund"
+
+
+def test_many_questions(tmp_path):
+    (tmp_path / "text.txt").write_text(TEXT)
+    (tmp_path / "questions.txt").write_text(f"{WHEN}\n\nWho painted the lighthouse?\n", "utf-8-sig")
+    asking = ("ask", "--questions", tmp_path / "questions.txt", tmp_path)
+    answers = run_json(*asking)
+    assert [(a["question"][:4], a["text"]) for a in answers] == [("When", "1987"), ("Who ", "")]
+    assert run(*asking, "--out", tmp_path / "out.csv").returncode == 0
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].startswith(f"{WHEN},1987,")

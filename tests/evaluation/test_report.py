@@ -1,9 +1,7 @@
 import json
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from quoth.data.example import Example, Label
 from quoth.data.squad_writing import write_examples
@@ -41,17 +39,6 @@ def inputs(tmp_path_factory):
         json.dumps({"right": "Oslo", "boundary": "Old Oslo", "false": ""})
     )
     return write_examples(folder / "data.json", EXAMPLES), pair, folder / "plain.json"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = (
-        os.environ.get("QUOTH_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
-    )
-    if path is None and not os.environ.get("CI"):
-        pytest.skip("install Chromium, or set QUOTH_BROWSER, to test the page")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 def open_report(browser, path, *arguments):

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 GUARD = """
 import sys
@@ -46,3 +47,27 @@ def assert_refused(result, *words):
     (line,) = result.stderr.splitlines()
     assert line.startswith("error: ")
     assert all(word in line for word in words), line
+
+
+def start(*arguments, env=None):
+    """The command, left running."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "quoth", *map(str, arguments)],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | (env or {}),
+    )
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def wait_for_rows(out, count):
+    """Until the job that writes `out` has done that many."""
+    journal = out.with_name(f".{out.name}.partial")
+    wait_until(lambda: journal.exists() and journal.read_bytes().count(b"\n") > count)
+    return journal

@@ -47,7 +47,7 @@ def table_rows(
                 continue
             try:
                 check_header(
-                    [name for cell in cells[: len(names)] if (name := cell_text(cell).strip())]
+                    list(filter(None, (cell_text(c).strip() for c in cells[: len(names)])))
                 )
             except NoColumnError as miss:
                 # The likeliest header is one that has a question, and then the widest.

@@ -78,7 +78,7 @@ async def extract_text(
     raw = await request.body()
     document = await service.work(request, lambda: extract(BytesIO(raw), "", kind))
     if not document.text.strip():
-        raise DataError(f"the file cannot be read: {document.unread[0].reason}")
+        raise DataError(document.unread[0].reason)
     return schemas.Extracted(
         text=document.plain or document.text,
         page_starts=list(document.page_starts),

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from quoth.documents.sentences import sentence_around
 from quoth.documents.text import decode_text
@@ -10,6 +12,16 @@ WESTERN = "Señor Núñez paid £6.50 for a “crème brûlée” at the café.\
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_usual_encodings(encoding):
     assert decode_text(WESTERN.encode(encoding)) == WESTERN
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+def test_any_utf8_is_read_as_utf8(text):
+    assert decode_text(f"IFN-β and IL-1β {text}".encode()) == f"IFN-β and IL-1β {text}"
+
+
+def test_another_code_page_is_refused_and_not_garbled():
+    with pytest.raises(DataError, match="save it as UTF-8"):
+        decode_text("Паром отходит от северного причала в шесть часов утра.".encode("cp1251"))
 
 
 @pytest.mark.parametrize(

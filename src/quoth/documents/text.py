@@ -1,5 +1,6 @@
 """Turns a file's bytes into text, keeping its line endings so that offsets fit it."""
 
+import math
 from typing import BinaryIO
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -7,8 +8,11 @@ from charset_normalizer.utils import any_specified_encoding
 
 from quoth.errors import DataError
 
-# Left to choose among every code page, detection turns a short Western text into another language.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# The first that fits is taken. Left to choose by looks, detection turns a short Western text into
+# another language, and takes the UTF-8 of "IFN-\u03b2" for Windows-1252.
+UNICODE, WESTERN = ["utf_8", "utf_32", "utf_16"], "cp1252"
+MOST_CHAOS = 0.2
+"""Any bytes fit Windows-1252, so it must also look like text."""
 _BLOCK = 1 << 20
 
 
@@ -31,7 +35,13 @@ def encoding_of(file: BinaryIO) -> str:
 def _match(raw: bytes, declared: str | None) -> CharsetMatch:
     # Browsers read a page that says Latin-1 or ASCII as Windows-1252.
     own = [] if declared in (None, "latin_1", "ascii") else [str(declared)]
-    match = from_bytes(raw, cp_isolation=ENCODINGS + own, preemptive_behaviour=bool(own)).best()
-    if match is None or str(match).count("\0") > 1 + len(raw) // 100:  # a stray NUL is still text
+    order = [*UNICODE, *own, WESTERN]
+    fits = from_bytes(raw, cp_isolation=order, threshold=math.inf, preemptive_behaviour=bool(own))
+    match = min(fits, key=lambda fit: order.index(fit.encoding), default=None)
+    if (
+        match is None
+        or (match.encoding == WESTERN and match.chaos > MOST_CHAOS)
+        or str(match).count("\0") > 1 + len(raw) // 100  # a stray NUL is still text
+    ):
         raise DataError("it is not text in a known encoding; save it as UTF-8 text")
     return match

@@ -26,7 +26,7 @@ from quoth.reading.spans import Reading
 
 MOST_PASSED_ON = 0.3
 DOCUMENT_QUESTIONS = 1200
-DOCUMENT_THRESHOLD = 0.4
+DOCUMENT_THRESHOLD = 0.35
 """Lower than a paragraph's, since each further passage is a further chance of a wrong answer."""
 
 

@@ -19,12 +19,12 @@ from quoth.reading.decoding import Selection
 from quoth.reading.model import Source
 from quoth.reading.spans import KEPT, Extent, Reading, Span, best_first, distinct
 
-HANDICAP = 6.0
-"""In log-odds, for each root of the score by which a passage trails the best."""
+FOR_SCORE, FOR_RANK = 3.0, 2.5
+"""The handicap in log-odds: times the root of a passage's lag in score, and the log of its rank."""
 # The words of a paraphrased question say little, so the handicap fades away over these ranges.
 TELLING_STRENGTH, TELLING_SCORE = (0.2, 0.45), (0.0, 5.0)
-HIGHEST_ODDS = 13.0
-"""About the most log-odds that a reader gives."""
+HIGHEST_ODDS = 11.5
+"""A reader seldom gives more log-odds than this."""
 SURE = 6.0
 """With this much evidence in hand, no more than `FEW` passages are read."""
 FIRST, FEW, MOST = 2, 8, 128
@@ -108,7 +108,11 @@ def _handicaps(ranking: Ranking) -> list[float]:
     trust = min(
         interp(ranking.strength, TELLING_STRENGTH, (0, 1)), interp(best, TELLING_SCORE, (0, 1))
     )
-    return [float(trust * HANDICAP * math.sqrt(best - score)) for score in ranking.scores]
+    ranks = (1 + ranking.scores.index(score) for score in ranking.scores)  # equals share one
+    return [
+        float(trust * (FOR_SCORE * math.sqrt(best - score) + FOR_RANK * math.log(rank)))
+        for score, rank in zip(ranking.scores, ranks, strict=True)
+    ]
 
 
 def _evidence(reading: Reading, handicap: float, span: Span | None = None) -> float:

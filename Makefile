@@ -16,7 +16,7 @@ if [ "$$(uname)" = Linux ]; then \
 else $(1)/bin/python -m pip install --quiet "torch==$(TORCH)"; fi
 endef
 
-.PHONY: demo install test bench bench-documents bench-server bench-bulk bench-train parity
+.PHONY: demo install test bench bench-documents bench-server bench-bulk bench-train parity reproduce
 
 demo: $(VENV)/.core
 	@# The hub hides its progress bar from a log unless it is told this.
@@ -35,6 +35,9 @@ test: $(VENV)/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+reproduce: $(VENV)/.all
+	$(BIN)/python -m studies $(ARGS)
 
 bench: $(VENV)/.core $(PEERS)/.ready
 	$(BIN)/python -m benchmarks.answering --peers $(PEERS) $(ARGS)

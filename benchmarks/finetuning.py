@@ -16,6 +16,7 @@ from quoth.evaluation.metric import mark, score
 from quoth.reading.manifest import read_manifest
 
 HELD_OUT_PAPERS = 20
+FORCED = {"always_answer": True, "read_all": True}
 
 
 def answers(reader: quoth.Reader, examples: list[Example], **options: bool) -> dict[str, str]:
@@ -59,7 +60,7 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|")
     marks = []
     for label, name in (("Before", "fast"), ("After", model)):
-        found = answers(quoth.load(name, max_answer_tokens=cap), test, always_answer=True)
+        found = answers(quoth.load(name, max_answer_tokens=cap), test, **FORCED)
         marks.append([100 * mark(example, found[example.id]).f1 for example in test])
         own, old = score(test, found), score(squad, answers(quoth.load(name, raw=True), squad))
         figures = (own["exact"], own["f1"], old["NoAns_exact"], old["f1"])

@@ -106,6 +106,15 @@ def test_a_row_that_would_be_misread_is_a_fault(tmp_path):
     assert not good.fault and "more cells" in spilt.fault and "lines 4 to 5" in unclosed.fault
 
 
+@pytest.mark.parametrize(
+    "header", ["file,Who?,who?", "file,Who?,a\tquestion\tcontext\tb\tc\t,Why?"], ids=repr
+)
+def test_odd_headers_of_a_table_of_fields(tmp_path, header):
+    (tmp_path / "a.txt").write_text("Ada")
+    (tmp_path / "a.csv").write_text(f"{header}\na.txt,Ada,\tWho?\tAda\n")
+    assert [(e.question, e.context) for e in read_examples(tmp_path / "a.csv")] == [("Who?", "Ada")]
+
+
 @given(st.text("=+-@'\t\r 1a", max_size=5))
 def test_no_cell_is_a_formula_and_each_reads_back(text):
     cell = defuse(text)

@@ -8,7 +8,7 @@ import quoth
 from quoth.reading.deciding import Decider
 from tests.support.files import write_contracts
 
-HANDBOOK = (Path(__file__).parents[2] / "examples/handbook.md").read_text("utf-8")
+HANDBOOK = (Path(__file__).parents[2] / "examples/staff/handbook.md").read_text("utf-8")
 NOTICE = "How long is the notice period after probation?"
 
 

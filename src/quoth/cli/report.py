@@ -42,11 +42,12 @@ def report(
 
     if out is None and not as_json:
         raise InputError("there is nothing to make; give --out report.html, or --json")
+    examples = with_true_offsets(read_labelled(options.data_file(data, columns)))
     if out is not None:
-        refuse_overwriting([data, *map(Path, runs), *filter(None, map(saved_file, runs))], [out])
+        named = {*map(saved_file, runs), *(example.file for example in examples)}
+        refuse_overwriting([data, *map(Path, runs), *filter(None, named)], [out])
         with needs_extra("report", "the report's page"):
             from quoth.evaluation.report.page import render
-    examples = with_true_offsets(read_labelled(options.data_file(data, columns)))
     with atomic_file(out) if out else nullcontext() as file:
         opened = [
             open_run(run, name, examples, raw=raw, progress=with_progress)

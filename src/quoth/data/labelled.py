@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -70,18 +71,15 @@ class DataFile:
             for place, value in json_values(self.path):
                 yield from examples_in(value, place, rows)
             return
-        fields: list[str] = []
 
-        def check_header(names: list[str]) -> None:
-            if "question" not in self.choices and (own := questions_among(names)):
-                fields[:] = own
-            else:
-                rows.roles_of(tuple(names))
+        @lru_cache(1)
+        def fields_of(*names: str) -> list[str]:
+            return [] if "question" in self.choices else questions_among(names)
 
-        for row in self.rows(check_header):
+        for row in self.rows(lambda names: fields_of(*names) or rows.roles_of(tuple(names))):
             if row.fault:
                 yield Example("", "", "", None, place=row.place, row=row.cells, fault=row.fault)
-            elif fields:
+            elif fields := fields_of(*row.cells):
                 yield from field_examples(row, fields, rows)
             else:
                 yield rows.example(row.cells, row.place)

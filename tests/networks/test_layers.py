@@ -4,7 +4,7 @@ from torch import nn
 
 from quoth.networks import qanet
 from quoth.networks.bidaf import BiLSTM
-from quoth.networks.layers import AttentionFlow, Characters, Dropout
+from quoth.networks.layers import AttentionFlow, Characters, Dropout, attend
 from quoth.reading.words import WordTokenizer
 
 
@@ -69,3 +69,14 @@ def test_stochastic_depth_counts_sublayers_across_the_stack():
     x, last = torch.randn(1, 3, 8), encoder.sublayers[-1]
     assert 70 < sum(last(x, None) is x for _ in range(1000)) < 130
     assert not any(last.eval()(x, None) is x for _ in range(100))
+
+
+@pytest.mark.parametrize(("dtype", "dropout"), [(torch.bfloat16, 0.0), (torch.float32, 1e-9)])
+def test_attention_spelt_out_equals_torchs(dtype, dropout):
+    parts = torch.randn(3, 2, 4, 7, 8, requires_grad=True)
+    mask = (torch.arange(7) < torch.tensor([[7], [3]]))[:, None, None, :]
+    ours = attend(*parts.to(dtype), mask, dropout).float()
+    theirs = torch.nn.functional.scaled_dot_product_attention(*parts, mask)
+    gradients = [torch.autograd.grad(own.square().sum(), parts)[0] for own in (ours, theirs)]
+    close = 0.1 if dtype == torch.bfloat16 else 1e-5
+    assert torch.allclose(ours, theirs, atol=close) and torch.allclose(*gradients, atol=close)

@@ -16,17 +16,39 @@ def masked(scores: Tensor, mask: Tensor) -> Tensor:
     return scores.masked_fill(~mask, torch.finfo(scores.dtype).min)
 
 
-class Dropout(nn.Dropout):
+def drop(x: Tensor, share: float) -> Tensor:
     """Dropout whose mask is drawn two to three times as fast on a CPU."""
+    if not share or x.device.type != "cpu":
+        return functional.dropout(x, share)
+    # One 64-bit draw gives four 16-bit numbers.
+    draws = torch.empty(x.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+    numbers = draws.view(torch.int16)[: x.numel()].view(x.shape)
+    keep = numbers >= round(share * 2**16) - 2**15
+    return torch.mul(x, keep.to(x.dtype).mul_(1 / (1 - share)))
+
+
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, dropout: float = 0.0
+) -> Tensor:
+    """Scaled dot-product attention over [B, heads, T, width], where `mask` is true.
+
+    On a CPU, torch's own is slow to train with dropout or in bfloat16, so there it is spelt out.
+    """
+    if query.device.type != "cpu" or not (
+        dropout or (query.requires_grad and query.dtype == torch.bfloat16)
+    ):
+        return functional.scaled_dot_product_attention(query, key, value, mask, dropout)
+    scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
+    if mask is not None:
+        scores += masked(scores.new_zeros(mask.shape), mask)
+    return drop(scores.softmax(dim=3), dropout) @ value
+
+
+class Dropout(nn.Dropout):
+    """`drop`, as a layer."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if not self.training or not self.p or input.device.type != "cpu":
-            return super().forward(input)
-        # One 64-bit draw gives four 16-bit numbers.
-        draws = torch.empty(input.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
-        numbers = draws.view(torch.int16)[: input.numel()].view(input.shape)
-        keep = numbers >= round(self.p * 2**16) - 2**15
-        return torch.mul(input, keep.to(input.dtype).mul_(1 / (1 - self.p)))
+        return drop(input, self.p) if self.training else input
 
 
 class Characters(nn.Module):
@@ -140,5 +162,5 @@ class SelfAttention(nn.Module):
         size, length, width = x.shape
         parts = self.inward(x).view(size, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         query, key, value = parts.unbind()  # each [B, heads, T, width / heads]
-        mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None, :])
+        mixed = attend(query, key, value, mask[:, None, None, :])
         return self.outward(mixed.transpose(1, 2).reshape(size, length, width))  # type: ignore[no-any-return]

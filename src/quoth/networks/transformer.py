@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
+from quoth.engine.encoder import is_supported
 from quoth.engine.fallback import load_pretrained, takes_segments
 from quoth.engine.interface import Head
 from quoth.errors import ModelError
-from quoth.networks.layers import Batch, Dropout
+from quoth.networks.layers import Batch, Dropout, attend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,10 @@ class Network(nn.Module):
             nn.init.ones_(self.pretrained.qa_outputs.bias[:1])
         self.takes_segments = takes_segments(self.pretrained)
         _freeze(self.pretrained, config)
+        if is_supported(self.pretrained.config.to_dict()):  # these are known to attend plainly
+            AttentionInterface.register("quoth", _attention)
+            AttentionMaskInterface.register("quoth", AttentionMaskInterface()["sdpa"])
+            self.pretrained.set_attn_implementation("quoth")
         for module in list(self.pretrained.modules()):
             for name, child in module.named_children():
                 if type(child) is nn.Dropout:
@@ -52,6 +58,11 @@ class Network(nn.Module):
             # Nothing is masked yet: two masked logits would multiply into a huge positive one.
             end = start * end
         return torch.stack([start, end], dim=2)
+
+
+def _attention(_: nn.Module, *parts: Any, dropout: float = 0.0, **__: Any) -> tuple[Tensor, None]:
+    query, key, value, mask = parts
+    return attend(query, key, value, mask, dropout).transpose(1, 2).contiguous(), None
 
 
 def _freeze(pretrained: PreTrainedModel, config: Config) -> None:

@@ -1,0 +1,1 @@
+"""Reproduces the two studies: `make reproduce`. None of this is in the wheel."""

@@ -72,8 +72,10 @@ def passes(items: Sequence[Item], tokens: int) -> Iterator[Sequence[Item]]:
         yield items[start:]
 
 
-def collate(items: Sequence[Item], tokenizer: Tokenizer, device: torch.device) -> Batch:
-    """The network's padded inputs, with a mask for each, and what the loss needs.
+def collate(
+    items: Sequence[Item], tokenizer: Tokenizer, device: torch.device, multiple: int = 1
+) -> Batch:
+    """The network's inputs, padded to a `multiple`, with a mask for each, and what the loss needs.
 
     `slots` [B, T] is true where an answer, or "no answer", may lie; `targets` is [B, 2].
     """
@@ -81,7 +83,7 @@ def collate(items: Sequence[Item], tokenizer: Tokenizer, device: torch.device) -
     arrays = {}
     for name, first in packed[0].items():
         lengths = np.array([len(inputs[name]) for inputs in packed])
-        mask = np.arange(lengths.max()) < lengths[:, None]
+        mask = np.arange(-(-lengths.max() // multiple) * multiple) < lengths[:, None]
         arrays[name] = np.zeros((*mask.shape, *first.shape[1:]), first.dtype)
         arrays[name][mask] = np.concatenate([inputs[name] for inputs in packed])
         arrays[f"{name.partition('_')[0]}_mask"] = mask

@@ -70,6 +70,7 @@ def set_up(recipe: Recipe) -> Iterator[Hardware]:
     share = max(1, allowed_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     torch.set_num_threads(recipe.threads or min(share, threads_before if processes == 1 else share))
     keep_freed_memory()
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "8192")  # the kernels of every shape
     if processes > 1:
         # The others wait while the first process evaluates.
         backend = "nccl" if device.type == "cuda" else "gloo"

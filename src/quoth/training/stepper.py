@@ -31,6 +31,9 @@ class Stepper:
         self._scaler = torch.GradScaler(
             hardware.device.type, enabled=hardware.half == torch.float16
         )
+        # A CPU's kernels are compiled for each shape, which can cost a third of a step. Padding
+        # makes the shapes few, if the encoder has the positions for it.
+        self._multiple = math.gcd(8, learner.longest_window or 8)
         self._network: Any = learner.network
         if hardware.processes > 1:
             # Stochastic depth leaves some layers out of each pass.
@@ -52,7 +55,7 @@ class Stepper:
         for group in groups:
             waits = hardware.processes > 1 and group is not groups[-1]
             with self._network.no_sync() if waits else nullcontext():
-                batch = collate(group, self._learner.tokenizer, hardware.device)
+                batch = collate(group, self._learner.tokenizer, hardware.device, self._multiple)
                 with hardware.autocast():
                     logits = self._network(self._learner.feed(batch))
                 part = summed_loss(logits, batch) * weight

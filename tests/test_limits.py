@@ -15,7 +15,8 @@ from quoth import limits
 from quoth.limits import MB
 
 CAPPED = """
-import resource
+import os, resource
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # it reserves memory for each core
 resource.setrlimit(resource.RLIMIT_DATA, (700_000_000,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30,) * 2)
 from quoth.cli.app import main

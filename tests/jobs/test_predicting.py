@@ -130,4 +130,5 @@ def test_rows_are_not_held(tiny_bert, tmp_path, suffix, monkeypatch):
         return most
 
     peak(1)
-    assert peak(600) - peak(150) < 450 * 9000 / 4
+    # Holding the further rows would take 9 MB. From run to run a peak varies by about 3.
+    assert peak(1150) - peak(150) < 1000 * 9000 / 2

@@ -30,7 +30,7 @@ def ask(
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[PATH]...",
+            metavar="PATH",
             help="Text, Markdown, HTML, PDF or Word files, or folders. With none, or '-', stdin.",
             readable=False,
         ),

@@ -15,7 +15,7 @@ from quoth.storage import refuse_overwriting
 def check(
     data: options.Data,
     other: Annotated[
-        Path | None, Argument(metavar="[OTHER]", help="A second file, to look for overlap with.")
+        Path | None, Argument(metavar="OTHER", help="A second file, to look for overlap with.")
     ] = None,
     out: Annotated[
         Path | None, Option(help="Write the repaired set: .json for SQuAD JSON, or .jsonl.")

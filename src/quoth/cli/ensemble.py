@@ -23,7 +23,7 @@ class RuleChoice(StrEnum):
 
 def ensemble(
     members: Annotated[
-        list[str], Argument(metavar="MEMBER...", help="Models, or files from predict --candidates.")
+        list[str], Argument(metavar="MEMBER", help="Models, or files from predict --candidates.")
     ],
     rule: Annotated[RuleChoice, Option(help="How the members' answers are combined.")],
     out: Annotated[Path, Option(help="A model folder; from files, a folder of results.")],

@@ -16,9 +16,7 @@ def report(
     data: options.Data,
     runs: Annotated[
         list[str],
-        Argument(
-            metavar="RUN...", help="Models, candidates, prediction files or training folders."
-        ),
+        Argument(metavar="RUN", help="Models, candidates, prediction files or training folders."),
     ],
     out: Annotated[Path | None, Option(help="The HTML file to write.")] = None,
     no_text: Annotated[

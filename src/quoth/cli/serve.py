@@ -19,7 +19,7 @@ def serve(
     setup: "Setup",
     paths: Annotated[
         list[Path] | None,
-        Argument(metavar="[PATH]...", help="Documents and folders to answer from.", readable=False),
+        Argument(metavar="PATH", help="Documents and folders to answer from.", readable=False),
     ] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.")] = 8000,

@@ -17,7 +17,7 @@ from studies.joining import fitted_f1
 # Each of the studies' findings, as one result against another.
 CONTRASTS = (
     ("Characters help", "bidaf-char64", "bidaf"),
-    ("Self-attention helps", "bidaf-attention-char200", "bidaf-char200"),
+    ("Self-attention helps", "bidaf-attention-char64", "bidaf-char64"),
     ("BiDAF matches QANet", "bidaf-attention-char200", "qanet-char200"),
     ("Window length matters", "bert-256", "bert-128"),
     ("Window length matters", "bert-256", "bert-384"),

@@ -18,6 +18,7 @@ from studies.joining import fitted_f1
 CONTRASTS = (
     ("Characters help", "bidaf-char64", "bidaf"),
     ("Self-attention helps", "bidaf-attention-char64", "bidaf-char64"),
+    ("The two together help", "bidaf-attention-char200", "bidaf"),
     ("BiDAF matches QANet", "bidaf-attention-char200", "qanet-char200"),
     ("Window length matters", "bert-256", "bert-128"),
     ("Window length matters", "bert-256", "bert-384"),

@@ -31,6 +31,8 @@ class Config:
     modelling_layers: int = 2
 
     # The rest are quoth's own, and make the network learn from fewer examples or less arithmetic.
+    primed: bool = False
+    """Start from weights with which a word attends to its like, and the match is passed on."""
     match_features: bool = False
     """Tell each word whether it occurs on the other side."""
     narrow_attention: bool = False
@@ -112,6 +114,8 @@ class Network(nn.Module):
         self.from_attention = nn.Linear(width, 2)
         self.start, self.end = nn.Linear(2 * h, 1), nn.Linear(2 * h, 1)
         self.verifier = Verifier(2 * h) if config.verifier else None
+        if config.primed:
+            self._prime(vector_width, h)
 
     def forward(self, batch: Batch) -> Tensor:
         c_mask, q_mask = batch["context_mask"], batch["question_mask"]
@@ -131,3 +135,15 @@ class Network(nn.Module):
         if self.verifier is not None:
             logits = self.verifier(q, found, m_end, logits, batch)
         return logits  # [B, C, 2]
+
+    @torch.no_grad()
+    def _prime(self, vector_width: int, h: int) -> None:
+        """From the usual small weights, much of a first epoch goes on learning to compare words."""
+        self.embedding.projection.weight[:, :vector_width] *= 12  # so that encodings differ by word
+        for highway in self.embedding.highway:
+            highway.get_parameter("gate.bias").fill_(-2)  # mostly carry
+        self.attention.product_weight.fill_(0.5)  # a dot product
+        if self.narrow is None:
+            # Every gate of the first modelling layer reads the sum of c * a: how well c matched.
+            for lstm in (self.modelling.forwards[0], self.modelling.backwards[0]):
+                lstm.get_parameter("weight_ih_l0")[:, 4 * h : 6 * h] += 0.3 * torch.randn(4 * h, 1)

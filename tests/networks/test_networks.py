@@ -7,16 +7,18 @@ import pytest
 import torch
 
 import quoth
+from quoth.networks import bidaf
 from quoth.training.batches import collate, summed_loss
 from quoth.training.recipe import load_recipe
 from quoth.training.run import make_learner
 from quoth.training.targets import label_windows
+from quoth.training.word_learner import SIDES
 from tests.support.toy import toy_examples
 
 VARIANTS = [
     ("bidaf", {}),
     ("bidaf-char64", {"character_filters": 10}),
-    ("bidaf-attention-char200", {}),
+    ("bidaf-attention-char200", {"primed": True}),
     ("bidaf-cpu", {}),
     ("qanet-char64", {}),
     ("qanet-stochastic-depth", {}),
@@ -98,6 +100,18 @@ def test_masks_stay_finite_in_half_precision(toy_settings, name, half):
     assert loss.dtype == torch.float32
     assert loss.item() == pytest.approx(exact.item(), rel=0.02)
     assert all(p.grad.isfinite().all() for p in learner.network.parameters() if p.grad is not None)
+
+
+def test_a_primed_bidaf_attends_to_the_same_word_before_any_training():
+    def attention_to_the_same_word(primed):
+        torch.manual_seed(0)
+        network = bidaf.Network(bidaf.Config(primed=primed), 300).eval()
+        words, order = 0.35 * torch.randn(1, 10, 300), torch.randperm(10)
+        batch, mask = {"context_vectors": words[:, order], "question_vectors": words}, order >= 0
+        c, q = (network.encoder(network.embedding(batch, side), mask[None]) for side in SIDES)
+        return network.attention.similarity(c, q).softmax(dim=2)[0, range(10), order].mean()
+
+    assert attention_to_the_same_word(False) < 0.11 and attention_to_the_same_word(True) > 0.5
 
 
 def test_the_multiplicative_head_is_masked_after_it_multiplies(toy_settings):

@@ -4,10 +4,11 @@ import argparse
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 from benchmarks import machine
-from quoth.cli.terminal import note
+from quoth.cli.terminal import note, show_warning
 from quoth.data.example import Example
 from quoth.data.named import squad_file
 from quoth.errors import QuothError
@@ -77,6 +78,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    warnings.showwarning = show_warning
     try:
         main()
     except QuothError as error:

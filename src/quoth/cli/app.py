@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import warnings
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -20,7 +20,7 @@ from quoth.cli.predict import predict
 from quoth.cli.recipes import recipes
 from quoth.cli.report import report
 from quoth.cli.serve import serve
-from quoth.cli.terminal import note
+from quoth.cli.terminal import note, show_warning
 from quoth.cli.text import text
 from quoth.cli.train import train
 from quoth.errors import QuothError
@@ -75,13 +75,9 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    warnings.showwarning = _show_warning
+    warnings.showwarning = show_warning
     try:
         app(prog_name="quoth")
     except QuothError as error:
         note(str(error), kind="error")
         sys.exit(1)
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    note(str(message))

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -22,6 +22,11 @@ def printable(text: str) -> str:
 def note(message: str, kind: str = "note") -> None:
     """One line on stderr."""
     print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    """For `warnings.showwarning`: a note, with no file name or line of code."""
+    note(str(message))
 
 
 def score_table(rows: Mapping[str, Mapping[str, float]]) -> str:

@@ -20,6 +20,8 @@ class Config:
     """The encoder's own sizes come from its checkpoint."""
 
     head: Head = "linear"
+    dropout: float | None = None
+    """In place of the encoder's own. A run of one epoch needs none, and is faster without."""
     freeze_embeddings: bool = False
     freeze_share: float = 0.0
     """The share of the layers, from the bottom and with the embeddings, that is not trained."""
@@ -46,7 +48,8 @@ class Network(nn.Module):
         for module in list(self.pretrained.modules()):
             for name, child in module.named_children():
                 if type(child) is nn.Dropout:
-                    setattr(module, name, Dropout(child.p))
+                    share = child.p if config.dropout is None else config.dropout
+                    setattr(module, name, Dropout(share))
 
     def forward(self, batch: Batch) -> Tensor:
         inputs = {"input_ids": batch["input_ids"], "attention_mask": batch["input_mask"].long()}

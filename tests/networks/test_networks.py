@@ -13,6 +13,7 @@ from quoth.training.recipe import load_recipe
 from quoth.training.run import make_learner
 from quoth.training.targets import label_windows
 from quoth.training.word_learner import SIDES
+from tests.support.models import save_tiny_model
 from tests.support.toy import toy_examples
 
 VARIANTS = [
@@ -124,6 +125,14 @@ def test_the_multiplicative_head_is_masked_after_it_multiplies(toy_settings):
     assert (logits == torch.tensor([-2.0, 6.0])).all()
     uniform = sum(2 * math.log(len(item.window.tokens) + 1) for item in items)
     assert summed_loss(logits, batch).item() == pytest.approx(uniform)
+
+
+@pytest.mark.parametrize(("changes", "repeats"), [({}, False), ({"dropout": 0}, True)])
+def test_a_transformer_keeps_its_dropout_unless_told_otherwise(tmp_path, changes, repeats):
+    encoder = save_tiny_model(tmp_path, "bert", hidden_dropout_prob=0.1)
+    learner, items = prepared("bert-128", {"encoder": str(encoder), **changes})
+    learner.network.train()
+    assert torch.equal(forward(learner, items)[0], forward(learner, items)[0]) == repeats
 
 
 def test_bert_is_told_which_tokens_are_the_context(toy_settings):

@@ -1,7 +1,6 @@
 """The published figures follow from the committed evidence."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,11 +8,11 @@ from quoth.data.predictions import read_predictions
 from quoth.evaluation.answering import read_labelled
 from quoth.evaluation.metric import score
 from quoth.reading.deciding import RAW
+from studies.__main__ import ROOT
 from studies.evidence import read_results
 from studies.plan import Profile
 from studies.tables import Tables, fill
 
-ROOT = Path(__file__).parents[2]
 RESULTS = ROOT / "results"
 
 

@@ -21,7 +21,7 @@ class Config:
 
     head: Head = "linear"
     dropout: float | None = None
-    """In place of the encoder's own. A run of one epoch needs none, and is faster without."""
+    """In place of the encoder's own. A step is faster at 0."""
     freeze_embeddings: bool = False
     freeze_share: float = 0.0
     """The share of the layers, from the bottom and with the embeddings, that is not trained."""

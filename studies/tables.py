@@ -91,7 +91,7 @@ class Tables:
                 if {pair["run"], pair["minus"]} == {first, second}:
                     sign = 1 if pair["run"] == first else -1
                     low, value, high = sorted(sign * number for number in pair["f1"].values())
-                    gain = (f"{value:+.1f}", f"{low:+.1f} to {high:+.1f}")
+                    gain = (f"{value:+z.1f}", f"{low:+z.1f} to {high:+z.1f}")
                     rows.append([finding, f"`{first}` against `{second}`", *gain])
         return _table(["Finding", "", "F1", "95% interval"], rows, texts=2)
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import quoth
-from quoth.networks import bidaf
+from quoth.networks import bidaf, qanet
 from quoth.training.batches import collate, summed_loss
 from quoth.training.recipe import load_recipe
 from quoth.training.run import make_learner
@@ -21,7 +21,7 @@ VARIANTS = [
     ("bidaf-char64", {"character_filters": 10}),
     ("bidaf-attention-char200", {"primed": True}),
     ("bidaf-cpu", {}),
-    ("qanet-char64", {}),
+    ("qanet-char64", {"primed": True}),
     ("qanet-stochastic-depth", {}),
     ("qanet-char-cnn", {}),
     ("bert-128", {}),
@@ -113,6 +113,21 @@ def test_a_primed_bidaf_attends_to_the_same_word_before_any_training():
         return network.attention.similarity(c, q).softmax(dim=2)[0, range(10), order].mean()
 
     assert attention_to_the_same_word(False) < 0.11 and attention_to_the_same_word(True) > 0.5
+
+
+def test_a_primed_qanet_attends_to_the_same_word_before_any_training():
+    def attention_to_the_same_word(primed):
+        torch.manual_seed(0)
+        network = qanet.Network(qanet.Config(primed=primed, character_width=0), 300).eval()
+        words, order = 0.35 * torch.randn(1, 10, 300), torch.randperm(10)
+        batch, mask = {"context_vectors": words[:, order], "question_vectors": words}, order >= 0
+        encoded = (
+            network.embedding_encoder(network.embedding(batch, side), mask[None]) for side in SIDES
+        )
+        c, q = map(network.encoded_norm, encoded)
+        return network.attention.similarity(c, q).softmax(dim=2)[0, range(10), order].mean()
+
+    assert attention_to_the_same_word(False) < 0.15 and attention_to_the_same_word(True) > 0.5
 
 
 def test_the_multiplicative_head_is_masked_after_it_multiplies(toy_settings):

@@ -64,6 +64,11 @@ def test_a_given_budget_replaces_the_recipes_own():
         ("bidaf", {"kind": "lstm"}, "bidaf, qanet, transformer"),
         ("bidaf", {"encoder": "fast"}, "no encoder"),
         ("qanet-char64", {"attention_heads": 3}, "3 attention heads"),
+        ("bidaf", {"dropout": 1}, "dropout cannot be 1: input should be less than 1"),
+        ("bidaf", {"dropout": -0.1}, "dropout cannot be -0.1"),
+        ("qanet-char64", {"character_dropout": 5}, "character_dropout cannot be 5"),
+        ("qanet-char64", {"stochastic_depth": 10}, "stochastic_depth cannot be 10"),
+        ("bert-128", {"dropout": 10}, "dropout cannot be 10"),
         ("bert-128", {"overlap": 128}, "does not fit"),
     ],
 )

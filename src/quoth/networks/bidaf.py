@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from quoth.networks.layers import (
     AttentionFlow,
     Batch,
+    Chance,
     Characters,
     Dropout,
     Embedding,
@@ -21,7 +22,7 @@ class Config:
     """The defaults are the baseline of Stanford's CS224N course."""
 
     hidden_width: int = 100
-    dropout: float = 0.2
+    dropout: Chance = 0.2
     character_width: int = 0
     """0 for no characters."""
     character_filters: int = 0
@@ -139,9 +140,7 @@ class Network(nn.Module):
     @torch.no_grad()
     def _prime(self, vector_width: int, h: int) -> None:
         """From the usual small weights, much of a first epoch goes on learning to compare words."""
-        self.embedding.projection.weight[:, :vector_width] *= 12  # so that encodings differ by word
-        for highway in self.embedding.highway:
-            highway.get_parameter("gate.bias").fill_(-2)  # mostly carry
+        self.embedding.prime(vector_width)
         self.attention.product_weight.fill_(0.5)  # a dot product
         if self.narrow is None:
             # Every gate of the first modelling layer reads the sum of c * a: how well c matched.

@@ -1,6 +1,9 @@
 """The layers that BiDAF and QANet share."""
 
+from typing import Annotated
+
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -9,6 +12,8 @@ from quoth.engine.words import CHARACTER_IDS, CHARACTERS_PER_WORD, FEATURES
 Batch = dict[str, Tensor]
 """For each side, "context" and "question": `_vectors` [B, T, width], `_characters` [B, T, 16],
 `_features` [B, T, 8] and `_mask` [B, T], which is true for real tokens."""
+Chance = Annotated[float, Field(lt=1)]
+"""A setting such as dropout, which at 1 would leave nothing to learn from."""
 
 
 def masked(scores: Tensor, mask: Tensor) -> Tensor:
@@ -116,6 +121,13 @@ class Embedding(nn.Module):
         if self.features is not None:
             x = x + self.features(batch[f"{side}_features"])
         return self.highway(x)  # type: ignore[no-any-return]
+
+    @torch.no_grad()
+    def prime(self, vector_width: int) -> None:
+        """Let the word vectors through loudly, so that encodings differ by word from the start."""
+        self.projection.weight[:, :vector_width] *= 12
+        for highway in self.highway:
+            highway.get_parameter("gate.bias").fill_(-2)  # mostly carry
 
 
 class AttentionFlow(nn.Module):

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from quoth.networks.layers import (
     AttentionFlow,
     Batch,
+    Chance,
     Characters,
     Dropout,
     Embedding,
@@ -26,15 +27,19 @@ class Config:
     hidden_width: int = 128
     attention_heads: int = 8
     model_blocks: int = 7
-    dropout: float = 0.1
+    dropout: Chance = 0.1
     character_width: int = 200
     character_filters: int = 0
     """0 pools the characters as they are; more puts a convolution first."""
-    character_dropout: float = 0.05
-    stochastic_depth: float = 0.0
+    character_dropout: Chance = 0.05
+    stochastic_depth: Chance = 0.0
     """The chance that a stack's last sublayer is skipped; earlier ones are skipped less."""
+
+    # The rest are quoth's own, and make the network learn from fewer examples.
+    primed: bool = False
+    """Start from weights with which a word attends to its like, and the match is passed on."""
     match_features: bool = False
-    """quoth's own: tell each word whether it occurs on the other side."""
+    """Tell each word whether it occurs on the other side."""
 
 
 def positions(x: Tensor) -> Tensor:
@@ -138,6 +143,8 @@ class Network(nn.Module):
         self.start, self.end = nn.Linear(2 * h, 1), nn.Linear(2 * h, 1)
         # Residuals pile up in a stack. Without these two norms, the first scores are huge.
         self.encoded_norm, self.output_norm = nn.LayerNorm(h), nn.LayerNorm(h)
+        if config.primed:
+            self._prime(vector_width, h)
 
     def forward(self, batch: Batch) -> Tensor:
         c_mask, q_mask = batch["context_mask"], batch["question_mask"]
@@ -153,3 +160,11 @@ class Network(nn.Module):
         start = self.start(torch.cat([m0, m1], dim=2))
         end = self.end(torch.cat([m0, m2], dim=2))
         return torch.cat([start, end], dim=2)  # [B, C, 2]
+
+    @torch.no_grad()
+    def _prime(self, vector_width: int, h: int) -> None:
+        """As in BiDAF: the usual small weights are slow to learn to compare words."""
+        self.embedding.prime(vector_width)
+        self.attention.product_weight.fill_(1.7 / h**0.5)  # a scaled dot product
+        # Every channel of the model encoder reads the sum of c * a: how well c matched.
+        self.projection.weight[:, 2 * h : 3 * h] += 0.03 * torch.randn(h, 1)

@@ -12,7 +12,7 @@ from quoth.engine.encoder import is_supported
 from quoth.engine.fallback import load_pretrained, takes_segments
 from quoth.engine.interface import Head
 from quoth.errors import ModelError
-from quoth.networks.layers import Batch, Dropout, attend
+from quoth.networks.layers import Batch, Chance, Dropout, attend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class Config:
     """The encoder's own sizes come from its checkpoint."""
 
     head: Head = "linear"
-    dropout: float | None = None
+    dropout: Chance | None = None
     """In place of the encoder's own. A step is faster at 0."""
     freeze_embeddings: bool = False
     freeze_share: float = 0.0

@@ -103,31 +103,28 @@ def test_masks_stay_finite_in_half_precision(toy_settings, name, half):
     assert all(p.grad.isfinite().all() for p in learner.network.parameters() if p.grad is not None)
 
 
-def test_a_primed_bidaf_attends_to_the_same_word_before_any_training():
+def bidaf_encoder(primed):
+    network = bidaf.Network(bidaf.Config(primed=primed), 300).eval()
+    return network, network.encoder
+
+
+def qanet_encoder(primed):
+    network = qanet.Network(qanet.Config(primed=primed, character_width=0), 300).eval()
+    return network, lambda x, mask: network.encoded_norm(network.embedding_encoder(x, mask))
+
+
+@pytest.mark.parametrize(("build", "by_chance"), [(bidaf_encoder, 0.11), (qanet_encoder, 0.15)])
+def test_a_primed_network_attends_to_the_same_word_before_any_training(build, by_chance):
     def attention_to_the_same_word(primed):
         torch.manual_seed(0)
-        network = bidaf.Network(bidaf.Config(primed=primed), 300).eval()
+        network, encode = build(primed)
         words, order = 0.35 * torch.randn(1, 10, 300), torch.randperm(10)
         batch, mask = {"context_vectors": words[:, order], "question_vectors": words}, order >= 0
-        c, q = (network.encoder(network.embedding(batch, side), mask[None]) for side in SIDES)
+        c, q = (encode(network.embedding(batch, side), mask[None]) for side in SIDES)
         return network.attention.similarity(c, q).softmax(dim=2)[0, range(10), order].mean()
 
-    assert attention_to_the_same_word(False) < 0.11 and attention_to_the_same_word(True) > 0.5
-
-
-def test_a_primed_qanet_attends_to_the_same_word_before_any_training():
-    def attention_to_the_same_word(primed):
-        torch.manual_seed(0)
-        network = qanet.Network(qanet.Config(primed=primed, character_width=0), 300).eval()
-        words, order = 0.35 * torch.randn(1, 10, 300), torch.randperm(10)
-        batch, mask = {"context_vectors": words[:, order], "question_vectors": words}, order >= 0
-        encoded = (
-            network.embedding_encoder(network.embedding(batch, side), mask[None]) for side in SIDES
-        )
-        c, q = map(network.encoded_norm, encoded)
-        return network.attention.similarity(c, q).softmax(dim=2)[0, range(10), order].mean()
-
-    assert attention_to_the_same_word(False) < 0.15 and attention_to_the_same_word(True) > 0.5
+    assert attention_to_the_same_word(False) < by_chance
+    assert attention_to_the_same_word(True) > 0.5
 
 
 def test_the_multiplicative_head_is_masked_after_it_multiplies(toy_settings):

@@ -8,13 +8,13 @@ from torch import Tensor, nn
 from quoth.networks.layers import (
     AttentionFlow,
     Batch,
-    Chance,
     Characters,
     Dropout,
     Embedding,
     SelfAttention,
     masked,
 )
+from quoth.networks.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Config:
     """The defaults are the baseline of Stanford's CS224N course."""
 
     hidden_width: int = 100
-    dropout: Chance = 0.2
+    dropout: Share = 0.2
     character_width: int = 0
     """0 for no characters."""
     character_filters: int = 0

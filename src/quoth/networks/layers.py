@@ -1,9 +1,6 @@
 """The layers that BiDAF and QANet share."""
 
-from typing import Annotated
-
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,8 +9,6 @@ from quoth.engine.words import CHARACTER_IDS, CHARACTERS_PER_WORD, FEATURES
 Batch = dict[str, Tensor]
 """For each side, "context" and "question": `_vectors` [B, T, width], `_characters` [B, T, 16],
 `_features` [B, T, 8] and `_mask` [B, T], which is true for real tokens."""
-Chance = Annotated[float, Field(lt=1)]
-"""A setting such as dropout, which at 1 would leave nothing to learn from."""
 
 
 def masked(scores: Tensor, mask: Tensor) -> Tensor:

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from quoth.networks.layers import (
     AttentionFlow,
     Batch,
-    Chance,
     Characters,
     Dropout,
     Embedding,
     SelfAttention,
 )
+from quoth.networks.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,12 +27,12 @@ class Config:
     hidden_width: int = 128
     attention_heads: int = 8
     model_blocks: int = 7
-    dropout: Chance = 0.1
+    dropout: Share = 0.1
     character_width: int = 200
     character_filters: int = 0
     """0 pools the characters as they are; more puts a convolution first."""
-    character_dropout: Chance = 0.05
-    stochastic_depth: Chance = 0.0
+    character_dropout: Share = 0.05
+    stochastic_depth: Share = 0.0
     """The chance that a stack's last sublayer is skipped; earlier ones are skipped less."""
 
     # The rest are quoth's own, and make the network learn from fewer examples.

@@ -12,7 +12,8 @@ from quoth.engine.encoder import is_supported
 from quoth.engine.fallback import load_pretrained, takes_segments
 from quoth.engine.interface import Head
 from quoth.errors import ModelError
-from quoth.networks.layers import Batch, Chance, Dropout, attend
+from quoth.networks.layers import Batch, Dropout, attend
+from quoth.networks.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,7 @@ class Config:
     """The encoder's own sizes come from its checkpoint."""
 
     head: Head = "linear"
-    dropout: Chance | None = None
+    dropout: Share | None = None
     """In place of the encoder's own. A step is faster at 0."""
     freeze_embeddings: bool = False
     freeze_share: float = 0.0

@@ -4,12 +4,11 @@ import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import (
     BaseModel,
     ConfigDict,
-    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
@@ -18,12 +17,11 @@ from pydantic import (
 )
 
 from quoth.errors import DataError, InputError
+from quoth.networks.settings import Share
 
 PACKAGED = Path(__file__).with_name("recipes")
 
 _BUDGETS = frozenset(["epochs", "max_steps", "minutes"])
-
-Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Recipe(BaseModel):

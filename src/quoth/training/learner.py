@@ -44,8 +44,9 @@ class Learner(Protocol):
 
 
 def built_in_networks() -> list[str]:
-    """The files in `quoth/networks`."""
-    return [m.name for m in pkgutil.iter_modules(quoth.networks.__path__) if m.name != "layers"]
+    """The files in `quoth/networks`, but for the two that they share."""
+    files = pkgutil.iter_modules(quoth.networks.__path__)
+    return [file.name for file in files if file.name not in ("layers", "settings")]
 
 
 def network_module(kind: object) -> ModuleType:

@@ -14,7 +14,7 @@ from quoth.networks.layers import (
     SelfAttention,
     masked,
 )
-from quoth.networks.settings import Share
+from quoth.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from quoth.networks.layers import (
     Embedding,
     SelfAttention,
 )
-from quoth.networks.settings import Share
+from quoth.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)

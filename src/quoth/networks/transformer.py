@@ -13,7 +13,7 @@ from quoth.engine.fallback import load_pretrained, takes_segments
 from quoth.engine.interface import Head
 from quoth.errors import ModelError
 from quoth.networks.layers import Batch, Dropout, attend
-from quoth.networks.settings import Share
+from quoth.settings import Share
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,9 +44,9 @@ class Learner(Protocol):
 
 
 def built_in_networks() -> list[str]:
-    """The files in `quoth/networks`, but for the two that they share."""
+    """The files in `quoth/networks`, but for the layers that they share."""
     files = pkgutil.iter_modules(quoth.networks.__path__)
-    return [file.name for file in files if file.name not in ("layers", "settings")]
+    return [file.name for file in files if file.name != "layers"]
 
 
 def network_module(kind: object) -> ModuleType:

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from quoth.errors import DataError, InputError
-from quoth.networks.settings import Share
+from quoth.settings import Share
 
 PACKAGED = Path(__file__).with_name("recipes")
 

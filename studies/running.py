@@ -66,7 +66,7 @@ def carry_out(run: Planned, bench: Bench) -> None:
         **inputs,
     }
     # Only a vote needs more than the best span, and it is the transformers that vote.
-    spans = KEPT - 1 if run.recipe.encoder else 2
+    spans = KEPT - 1 if run.recipe.encoder else 1
     result = Evidence(run.name, facts, readings, thinned(log))
     write_evidence(folder, result, bench.examples, spans)
 

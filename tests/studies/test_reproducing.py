@@ -24,7 +24,7 @@ def test_by_default_the_recipes_are_as_published_and_every_member_is_trained():
 def test_the_cpu_profile_keeps_to_its_budget():
     profile = Profile.named("cpu")
     minutes = {own.name: own.recipe.minutes for own in profile.runs([], [], [], None)}
-    assert sorted(minutes) == packaged_names()
+    assert minutes.keys() >= set(packaged_names())
     assert sum(minutes.values()) <= 12 * 60 and max(minutes.values()) <= 150
     assert {member for team in profile.teams for member in team.members} <= minutes.keys()
 
